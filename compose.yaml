@@ -1,0 +1,104 @@
+# Every setting is listed in docs/settings.md. They come from the shell or from .env.
+
+x-build: &build
+  context: .
+  network: ${BERTH_BUILD_NETWORK:-default}
+  args:
+    BASE_IMAGE: ${BERTH_BASE_IMAGE:-node:24-bookworm-slim}
+
+x-service: &service
+  image: berth-services
+  pull_policy: never
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  depends_on: [redis]
+  logging:
+    driver: json-file
+    options: { max-size: 10m, max-file: "3" }
+  healthcheck: &healthcheck
+    test: [CMD, berth-health]
+    interval: 5s
+    timeout: 5s
+    retries: 3
+    start_period: 30s
+
+services:
+  bot:
+    <<: *service
+    build: { <<: *build, dockerfile: images/services/Dockerfile }
+    command: [node, apps/bot/main.ts]
+    environment:
+      TG_BOT_TOKEN: ${TG_BOT_TOKEN:-}
+      TG_USER_ID: ${TG_USER_ID:-}
+      TG_API_ROOT: ${TG_API_ROOT:-}
+      QUIET_AFTER: ${QUIET_AFTER:-}
+      SLEEP_AFTER: ${SLEEP_AFTER:-}
+      LOG_LEVEL: ${LOG_LEVEL:-}
+    extra_hosts: ["host.docker.internal:host-gateway"]
+    volumes:
+      - keys:/run/berth:ro
+      - bot:/var/lib/berth
+      - type: bind
+        source: ${SCAFFOLD_DIR:-./scaffold}
+        target: /scaffold
+        read_only: true
+
+  worker:
+    <<: *service
+    user: root
+    cap_add: [DAC_OVERRIDE] # for a Docker socket that root does not own
+    command: [node, apps/worker/main.ts]
+    environment:
+      BERTH_STACK: ${COMPOSE_PROJECT_NAME}
+      # Only whether a key is set: the keys themselves go to the gateway alone.
+      BERTH_HAS_API_KEY: ${ANTHROPIC_API_KEY:+yes}${ANTHROPIC_AUTH_TOKEN:+yes}
+      CLAUDE_CODE_OAUTH_TOKEN: ${CLAUDE_CODE_OAUTH_TOKEN:-}
+      WORKER_SLOTS: ${WORKER_SLOTS:-}
+      SANDBOX_MEMORY: ${SANDBOX_MEMORY:-}
+      SANDBOX_CPUS: ${SANDBOX_CPUS:-}
+      SANDBOX_PIDS: ${SANDBOX_PIDS:-}
+      SANDBOX_RUNTIME: ${SANDBOX_RUNTIME:-}
+      SANDBOX_SUBNET: ${SANDBOX_SUBNET:-}
+      LOG_LEVEL: ${LOG_LEVEL:-}
+    volumes:
+      - keys:/run/berth:ro
+      - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
+
+  gateway:
+    <<: *service
+    command: [node, apps/gateway/main.ts]
+    environment:
+      ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+      ANTHROPIC_AUTH_TOKEN: ${ANTHROPIC_AUTH_TOKEN:-}
+      BERTH_HAS_SUBSCRIPTION: ${CLAUDE_CODE_OAUTH_TOKEN:+yes}
+      ANTHROPIC_BASE_URL: ${ANTHROPIC_BASE_URL:-}
+      EGRESS_DENY: ${EGRESS_DENY:-}
+      LOG_LEVEL: ${LOG_LEVEL:-}
+    extra_hosts: ["host.docker.internal:host-gateway"]
+    sysctls:
+      net.ipv4.ip_forward: 0
+    volumes:
+      - keys:/run/berth:ro
+
+  redis:
+    <<: *service
+    depends_on: []
+    command: [berth-redis]
+    healthcheck: { <<: *healthcheck, test: [CMD, berth-redis, ping] }
+    volumes:
+      - keys:/run/berth
+      - redis:/var/lib/berth
+
+  # Only built. Workers start one container of it for each session.
+  sandbox:
+    image: berth-sandbox
+    pull_policy: never
+    build: { <<: *build, dockerfile: images/sandbox/Dockerfile }
+    scale: 0
+
+volumes:
+  keys:
+  bot:
+  redis:
