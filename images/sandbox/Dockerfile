@@ -1,0 +1,70 @@
+# The box that one session runs in. Plain syntax only: it must build without BuildKit.
+ARG BASE_IMAGE=node:24-bookworm-slim
+
+FROM ${BASE_IMAGE} AS packages
+WORKDIR /build
+COPY .npmrc package.json package-lock.json ./
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund \
+ && rm -rf /root/.npm \
+ && mv "node_modules/@anthropic-ai/claude-agent-sdk-linux-$(node -p process.arch)/claude" /claude \
+ && chown root:root /claude && chmod 0711 /claude
+
+FROM packages AS runner
+COPY apps apps
+# The banner gives bundled CommonJS packages the `require` that an ES module lacks.
+RUN node_modules/.bin/esbuild apps/runner/main.ts --outdir=/runner --bundle --splitting --format=esm \
+      --platform=node --target=node24 --external:bufferutil --external:utf-8-validate --log-level=warning \
+      --banner:js='import { createRequire as berthCreateRequire } from "node:module"; const require = berthCreateRequire(import.meta.url);' \
+ && echo '{ "type": "module" }' >/runner/package.json
+
+FROM ${BASE_IMAGE}
+RUN apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+      ca-certificates curl git jq procps ripgrep tini unzip xz-utils \
+      g++ gcc libc6-dev make patch pkg-config \
+      python-is-python3 python3 python3-dev python3-pip python3-venv \
+      chromium-headless-shell ffmpeg fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei \
+ && apt-get clean && rm -rf /var/lib/apt/lists/* \
+ && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
+
+# Node looks in /node_modules from every folder, for `import` as for `require`. npm would take that folder to mean that
+# / is the project of every folder with no package.json, so it is taught to pass over it.
+# With PLAYWRIGHT_BROWSERS_PATH=0 each copy of Playwright has browsers of its own, so a project's copy can install some.
+ARG PLAYWRIGHT_VERSION=1.64.1
+ENV PLAYWRIGHT_BROWSERS_PATH=0
+COPY images/sandbox/link-browsers.cjs /opt/playwright/
+RUN npm install --prefix /opt/playwright --ignore-scripts --no-audit --no-fund "playwright@$PLAYWRIGHT_VERSION" \
+ && ln -s /opt/playwright/node_modules /node_modules \
+ && ln -s /node_modules/.bin/playwright /usr/local/bin/playwright \
+ && node /opt/playwright/link-browsers.cjs \
+ && sed -i "s|await dirExists(p, 'node_modules')|(p !== '/' \&\& &)|" \
+      /usr/local/lib/node_modules/npm/node_modules/@npmcli/config/lib/index.js \
+ && cd /tmp && test "$(npm prefix)" = /tmp \
+ && rm -rf /root/.npm /tmp/*
+
+# A process whose program its user cannot read hides its environment and memory from that user: hence 0711, twice.
+COPY --from=packages /claude /usr/local/bin/claude
+RUN install -D -m 0711 /usr/local/bin/node /opt/berth/bin/runner
+
+# /etc/profile resets PATH in a login shell.
+RUN userdel --remove node 2>/dev/null \
+ && useradd --uid 1000 --user-group --no-create-home --shell /bin/bash agent \
+ && install -d -o agent -g agent /home/agent \
+ && echo 'PATH="$HOME/.local/bin:$PATH"' >/etc/profile.d/local-bin.sh \
+ && printf '[global]\nbreak-system-packages = true\ndisable-pip-version-check = true\n' >/etc/pip.conf \
+ && git config --system user.name "Berth agent" \
+ && git config --system user.email agent@berth.invalid \
+ && git config --system init.defaultBranch main
+
+ENV HOME=/home/agent \
+    PATH=/home/agent/.local/bin:$PATH \
+    SHELL=/bin/bash \
+    LANG=C.UTF-8 \
+    NODE_USE_ENV_PROXY=1 \
+    NPM_CONFIG_PREFIX=/home/agent/.local \
+    NPM_CONFIG_UPDATE_NOTIFIER=false
+USER agent
+WORKDIR /home/agent
+ENTRYPOINT []
+CMD ["/opt/berth/bin/runner", "--disable-sigusr1", "/opt/berth/runner/main.js"]
+COPY --from=runner /runner /opt/berth/runner

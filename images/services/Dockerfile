@@ -1,0 +1,23 @@
+# One image for bot, worker, gateway and redis. Plain syntax only: it must build without BuildKit.
+ARG BASE_IMAGE=node:24-bookworm-slim
+
+FROM ${BASE_IMAGE} AS sources
+COPY apps /apps
+RUN rm -rf /apps/runner && chmod -R a+rX /apps
+
+FROM ${BASE_IMAGE}
+RUN apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends redis-server \
+ && apt-get clean && rm -rf /var/lib/apt/lists/* \
+ && install -d -o node -g node /run/berth /var/lib/berth
+
+WORKDIR /opt/berth
+COPY .npmrc package.json package-lock.json ./
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && rm -rf /root/.npm && chmod a+r package.json
+
+COPY images/services/berth-health images/services/berth-redis /usr/local/bin/
+RUN chmod 755 /usr/local/bin/berth-*
+ENV NODE_ENV=production
+USER node
+ENTRYPOINT []
+COPY --from=sources /apps apps
