@@ -1,0 +1,70 @@
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { checkBody, checkHeaders, parseBody } from "./checks.ts";
+import { ApiError } from "./errors.ts";
+import { inputTokens, sendJson, sendReply } from "./reply.ts";
+import { describeRequest, type ModelRequest } from "./request.ts";
+import { latestScript, Script } from "./script.ts";
+import type { Step } from "./steps.ts";
+
+export { bash, fail, gate, rawEvents, tool } from "./steps.ts";
+export type { ModelRequest, Script, Step };
+
+/** A Messages API that answers from scripts. The caller makes `server` listen. */
+export class ScriptedModel {
+  server = createServer({ keepAliveTimeout: 0 }, (request, response) => void this.#serve(request, response));
+  /** Every readable request with a valid credential, side requests too. */
+  requests: ModelRequest[] = [];
+  /** The requests that broke one of the API's rules. Scripted failures are not among them. */
+  refusals: { path: string; status: number; message: string }[] = [];
+  /** The dummy keys and tokens that it accepts. */
+  credentials: string[];
+  #scripts: Script[] = [];
+
+  constructor({ apiKey }: { apiKey: string }) {
+    this.credentials = [apiKey];
+  }
+
+  /** Serves `steps`, one for each request, while `marker` is the latest one on the user's side of a conversation. */
+  on(marker: string | RegExp, ...steps: Step[]) {
+    const script = new Script(marker, steps);
+    this.#scripts.push(script);
+    return script;
+  }
+
+  async #serve(incoming: IncomingMessage, response: ServerResponse) {
+    let request: ModelRequest | undefined;
+    try {
+      request = await this.#admit(incoming);
+      if (request.path.includes("/count_tokens")) sendJson(response, 200, { input_tokens: inputTokens(request) });
+      else await sendReply(response, request, await this.#answer(request));
+    } catch (thrown) {
+      // 402 ends the CLI's turn at once, so a step that throws shows up in the chat instead of being retried.
+      const error = thrown instanceof ApiError ? thrown : new ApiError(402, `The script threw: ${thrown}`);
+      const { status, message, headers } = error;
+      if (!request && thrown === error) this.refusals.push({ path: incoming.url ?? "", status, message });
+      if (response.headersSent) response.destroy();
+      else sendJson(response, status, error, headers);
+    }
+  }
+
+  async #admit(incoming: IncomingMessage) {
+    const { method, url: path = "", headers } = incoming;
+    const bytes = await buffer(incoming);
+    const route = /^\/v1\/messages(\/count_tokens)?(\?|$)/.exec(path);
+    if (method !== "POST" || !route) throw new ApiError(404, "Not found");
+    checkHeaders(headers, this.credentials);
+    const request = describeRequest(path, headers, parseBody(bytes));
+    this.requests.push(request);
+    checkBody(request.body, { counting: !!route[1] });
+    return request;
+  }
+
+  async #answer(request: ModelRequest) {
+    if (request.isSide) return [sideAnswer(request)];
+    return (await latestScript(this.#scripts, request.userText)?.serve(request)) ?? ["(no script)"];
+  }
+}
+
+/** WebFetch has a small model summarise each page. Echoing the page lets a test see what was fetched. */
+const sideAnswer = ({ text }: ModelRequest) => /Web page content:\s*---\n(.*)\n---/s.exec(text)?.[1] || "OK";

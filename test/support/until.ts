@@ -1,0 +1,19 @@
+import { setTimeout as pause } from "node:timers/promises";
+
+type Truthy<T> = Exclude<T, false | 0 | "" | null | undefined>;
+
+/** Polls until `check` gives something truthy, and resolves to it. A throw counts as "not yet". */
+export async function until<T>(check: () => T | Promise<T>, { timeoutMs = 45_000 } = {}): Promise<Truthy<T>> {
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    let cause: unknown;
+    try {
+      const value = await check();
+      if (value) return value as Truthy<T>;
+    } catch (error) {
+      cause = error;
+    }
+    if (performance.now() > deadline) throw new Error(`Still not so after ${timeoutMs} ms: ${check}`, { cause });
+    await pause(50);
+  }
+}
