@@ -46,7 +46,7 @@ stale_pid_removal() {
   local file
   for file in /var/run/docker.pid /var/run/docker/containerd/containerd.pid; do
     [ -f "$file" ] || continue
-    grep -qsaE 'dockerd|containerd' "/proc/$(cat "$file")/cmdline" || printf 'rm -f %s; ' "$file"
+    grep -qsaE 'dockerd|containerd' "/proc/$(cat "$file" 2>/dev/null)/cmdline" || printf 'rm -f %s; ' "$file"
   done
 }
 
