@@ -20,9 +20,12 @@ export class ScriptedModel {
   /** The dummy keys and tokens that it accepts. */
   credentials: string[];
   #scripts: Script[] = [];
+  #fallback: Step;
 
-  constructor({ apiKey }: { apiKey: string }) {
+  /** `fallback` answers the requests that no script's marker matches. */
+  constructor({ apiKey, fallback = "(no script)" }: { apiKey: string; fallback?: Step }) {
     this.credentials = [apiKey];
+    this.#fallback = fallback;
   }
 
   /** Serves `steps`, one for each request, while `marker` is the latest one on the user's side of a conversation. */
@@ -62,7 +65,8 @@ export class ScriptedModel {
 
   async #answer(request: ModelRequest) {
     if (request.isSide) return [sideAnswer(request)];
-    return (await latestScript(this.#scripts, request.userText)?.serve(request)) ?? ["(no script)"];
+    const script = latestScript(this.#scripts, request.userText) ?? new Script("", [this.#fallback]);
+    return script.serve(request);
   }
 }
 

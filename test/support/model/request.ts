@@ -16,6 +16,10 @@ export const leavesOf = (turns: Turn[]) =>
 
 const textOf = (blocks: Block[]) => blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 
+// The CLI follows the first prompt with pages of its own prose in a system turn, where any word could pass for a marker.
+const isUserSide = ({ role, content }: Turn) =>
+  role === "user" || (role === "system" && !textOf(blocksOf(content)).startsWith("# Environment"));
+
 /** A request in the terms that tests ask about. */
 export function describeRequest(path: string, headers: IncomingHttpHeaders, body: Body) {
   const { messages } = body;
@@ -36,7 +40,7 @@ export function describeRequest(path: string, headers: IncomingHttpHeaders, body
     system: textOf(blocksOf(body.system)),
     tools: tools.map((tool): string => tool.name),
     text: textOf(leavesOf(messages)),
-    userText: textOf(leavesOf(messages.filter((turn) => turn.role !== "assistant"))),
+    userText: textOf(leavesOf(messages.filter(isUserSide))),
     lastText: textOf(leavesOf(newest)),
     images: leavesOf(messages)
       .filter((block) => block.type === "image")

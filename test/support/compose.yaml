@@ -1,0 +1,16 @@
+# Laid over the repository's compose.yaml by stack.ts.
+
+services:
+  relay:
+    image: berth-services
+    pull_policy: never
+    command: [node, /fakes/relay.mts, 8081=/fakes/telegram.sock, 8082=/fakes/model.sock]
+    stop_signal: SIGKILL
+    volumes:
+      - ${FAKES_DIR}:/fakes:ro
+    networks:
+      default:
+        aliases: [telegram, model]
+
+  bot:
+    depends_on: [relay]

@@ -1,0 +1,115 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { chmod, cp, mkdir, mkdtemp, readdir, rm, stat } from "node:fs/promises";
+import type { Server } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ScriptedModel } from "./model/index.ts";
+import { composeProject, type Env, ROOT } from "./project.ts";
+import { FakeTelegram } from "./telegram/index.ts";
+
+export type Stack = Awaited<ReturnType<typeof startStack>>;
+
+type Options = {
+  /** Settings over the defaults. An empty or undefined value unsets one. */
+  env?: Env;
+  /** Another engine, by its DOCKER_HOST and DOCKER_SOCKET. It must see this machine's files. */
+  engine?: { env: Env };
+  /** Further override files, absolute or from the repository's root. */
+  composeFiles?: string[];
+  /** With false, does not wait for the services to be healthy. */
+  wait?: boolean;
+};
+
+const OWNER_ID = 1001;
+const random = (bytes: number) => randomBytes(bytes).toString("hex");
+
+/** Brings up the real stack, between a fake Telegram and a scripted model that live in this process. */
+export async function startStack({ env, engine, composeFiles = [], wait = true }: Options = {}) {
+  const name = `berth-test-${random(4)}`;
+  const secrets = { botToken: `7000000001:dummy${random(15)}`, apiKey: `sk-ant-dummy-${random(16)}` };
+  const tg = new FakeTelegram({ token: secrets.botToken });
+  const model = new ScriptedModel({ apiKey: secrets.apiKey });
+
+  const scratch = await mkdtemp(join(tmpdir(), `${name}-`));
+  const scaffoldDir = join(scratch, "scaffold");
+  const fakesDir = join(scratch, "fakes");
+  const project = composeProject(name, ["test/support/compose.yaml", ...composeFiles], {
+    ...(engine && { DOCKER_CONTEXT: undefined, ...engine.env }),
+    TG_BOT_TOKEN: secrets.botToken,
+    TG_USER_ID: String(OWNER_ID),
+    TG_API_ROOT: "http://telegram:8081",
+    ANTHROPIC_API_KEY: secrets.apiKey,
+    ANTHROPIC_BASE_URL: "http://model:8082",
+    SCAFFOLD_DIR: scaffoldDir,
+    FAKES_DIR: fakesDir,
+    ...env,
+  });
+  const { compose, docker } = project;
+  const logs = (...service: string[]) => compose("logs", "--no-color", ...service);
+
+  /** Changes to the settings last for the rest of the stack's life. */
+  async function up(changes: Env = {}, options = { wait: true }) {
+    Object.assign(project.env, changes);
+    try {
+      await compose("up", "--detach", "--no-build", ...(options.wait ? ["--wait"] : []));
+    } catch (error) {
+      throw new Error(`${(error as Error).message}\n${await compose("logs", "--no-color", "--tail", "30")}`, {
+        cause: error,
+      });
+    }
+  }
+
+  async function stop() {
+    try {
+      await project.remove();
+    } finally {
+      for (const { server } of [tg, model]) server.close().closeAllConnections();
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
+
+  try {
+    await mkdir(fakesDir);
+    await cp(join(ROOT, "scaffold"), scaffoldDir, { recursive: true });
+    await cp(join(import.meta.dirname, "relay.ts"), join(fakesDir, "relay.mts"));
+    await makeReadable(scratch);
+    await listen(tg.server, join(fakesDir, "telegram.sock"));
+    await listen(model.server, join(fakesDir, "model.sock"));
+    await up({}, { wait });
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+
+  return {
+    name,
+    tg,
+    owner: tg.user(OWNER_ID),
+    model,
+    secrets,
+    scaffoldDir,
+    compose,
+    docker,
+    up,
+    /** Keeps the volumes. */
+    down: () => compose("down"),
+    logs: (service?: string) => (service ? logs(service) : logs()),
+    /** The ids of the running sandboxes. */
+    sandboxes: (sessionId?: string) =>
+      project.list(["ps"], `berth.stack=${name}`, sessionId ? `berth.session=${sessionId}` : "berth.session"),
+    stop,
+  };
+}
+
+// The services run as a user other than the one who runs the tests.
+async function makeReadable(folder: string) {
+  for (const entry of await readdir(folder, { recursive: true })) {
+    const info = await stat(join(folder, entry));
+    await chmod(join(folder, entry), info.mode | (info.isDirectory() ? 0o555 : 0o444));
+  }
+}
+
+async function listen(server: Server, path: string) {
+  await once(server.listen({ path, readableAll: true, writableAll: true }), "listening");
+}
