@@ -14,6 +14,8 @@ x-service: &service
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on: [redis]
+  # The name of a service that is down is looked for outside, which must not hang.
+  dns_opt: ["timeout:2", "attempts:2"]
   logging:
     driver: json-file
     options: { max-size: 10m, max-file: "3" }
@@ -28,6 +30,8 @@ services:
   bot:
     <<: *service
     build: { <<: *build, dockerfile: images/services/Dockerfile }
+    user: root
+    cap_add: [DAC_OVERRIDE] # to read a scaffold that only its owner may read
     command: [node, apps/bot/main.ts]
     environment:
       TG_BOT_TOKEN: ${TG_BOT_TOKEN:-}

@@ -1,0 +1,44 @@
+import type { Redis } from "ioredis";
+import { Refusal } from "../shared/errors.ts";
+
+const RUN_ALL = "for _, command in ipairs(cjson.decode(ARGV[1])) do redis.call(unpack(command)) end";
+
+/**
+ * Writes that reach the disk together or not at all, and what follows once they have.
+ * Each write must be safe to repeat, since a commit whose reply was lost is sent again.
+ */
+export class Batch {
+  readonly #redis: Redis;
+  readonly #writes: string[][] = [];
+  readonly #afterwards: (() => void)[] = [];
+
+  constructor(redis: Redis) {
+    this.#redis = redis;
+  }
+
+  write(...command: (string | number)[]): this {
+    this.#writes.push(command.map((part) => String(part).toWellFormed()));
+    return this;
+  }
+
+  afterwards(action: () => void): void {
+    this.#afterwards.push(action);
+  }
+
+  /** Leaves the batch empty, so a second commit does nothing. */
+  async commit(): Promise<void> {
+    const [writes, afterwards] = [this.#writes.splice(0), this.#afterwards.splice(0)];
+    if (writes.length > 0) await this.#redis.eval(RUN_ALL, 0, JSON.stringify(writes));
+    for (const action of afterwards) action();
+  }
+}
+
+const FORMAT_KEY = "berth:format";
+const FORMAT = "1";
+
+/** One version covers every record in Redis. */
+export async function checkFormat(redis: Redis): Promise<void> {
+  await redis.set(FORMAT_KEY, FORMAT, "NX");
+  const found = await redis.get(FORMAT_KEY);
+  if (found !== FORMAT) throw new Refusal(`Redis holds records of format ${found}, from a newer Berth. Upgrade it.`);
+}

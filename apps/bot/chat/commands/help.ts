@@ -1,0 +1,28 @@
+import { duration } from "../../../shared/words.ts";
+import { type Command, menuOf } from "./command.ts";
+
+const WELCOME = `This is Berth. Send a task, and a coding agent does it in a sandbox of its own. It asks only when it must, and writes when it is done.
+
+Try: Build a tip calculator page and send me a screenshot.
+
+/help has the rest.`;
+
+/** Adds /start and /help, which lists all the others. */
+export function withHelp(others: Command[], quietAfterMs: number): Command[] {
+  const help = () =>
+    [
+      "Send a task, a photo or a file. You can write while the agent works.",
+      `A message continues the current session, or starts a new one after ${duration(quietAfterMs)} of quiet. Reply to any message of a session to go back to it, days later too.`,
+      "Begin with “model opus” (or another model) to pick the model.",
+      menuOf(commands)
+        .map(({ command, description }) => `/${command} – ${description}`)
+        .join("\n"),
+      "/stop and /kill act on the session you reply to, else the current one. “shutdown” is the same as /kill.",
+    ].join("\n\n");
+  const commands: Command[] = [
+    ...others,
+    { name: "help", description: "How Berth works", run: (exchange) => exchange.say(help()) },
+    { name: "start", run: (exchange) => exchange.say(WELCOME) },
+  ];
+  return commands;
+}

@@ -1,0 +1,44 @@
+// Which session a message is for.
+import type { Subject } from "../outbox/letter.ts";
+import { isAtWork, type Question, type Session } from "../sessions/session.ts";
+
+export interface OpenQuestion {
+  session: Session;
+  question: Question;
+}
+
+export type Route = { to: "new" } | { to: "session"; subject: Subject } | { to: "ask"; among: OpenQuestion[] };
+
+export interface Situation {
+  /** The session of the message that was replied to, and the question if it was one. */
+  replied: { session: Session; question?: string } | null;
+  current: Session | null;
+  /** A bare `/new` came just before. */
+  wantsNew: boolean;
+  /** The chat's sessions that may have a question open. */
+  live: Session[];
+  now: number;
+  quietAfterMs: number;
+}
+
+const questionsOf = (sessions: Session[]) =>
+  sessions.flatMap((session) => session.questions.map((question) => ({ session, question })));
+
+function asAnswer(open: OpenQuestion[]): Route | null {
+  const [first, second] = open;
+  if (second) return { to: "ask", among: open };
+  return first ? { to: "session", subject: { session: first.session.id, question: first.question.id } } : null;
+}
+
+export function route({ replied, current, wantsNew, live, now, quietAfterMs }: Situation): Route {
+  if (replied) {
+    const open = questionsOf([replied.session]);
+    const named = open.filter(({ question }) => question.id === replied.question);
+    return asAnswer(named) ?? asAnswer(open) ?? { to: "session", subject: { session: replied.session.id } };
+  }
+  if (wantsNew) return { to: "new" };
+  const answer = asAnswer(questionsOf(live));
+  if (answer) return answer;
+  const isQuiet = !current || (!isAtWork(current) && now - current.activeAt >= quietAfterMs);
+  return isQuiet ? { to: "new" } : { to: "session", subject: { session: current.id } };
+}

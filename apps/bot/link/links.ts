@@ -1,0 +1,101 @@
+// The far end of every runner's link. A session has at most one socket, and it lasts no longer than its run.
+import { on } from "node:events";
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type WebSocket, WebSocketServer } from "ws";
+import { z } from "zod";
+import { tryJson } from "../../shared/json.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { Log } from "../../shared/log.ts";
+import { type DownFrame, PING_INTERVAL_MS, Position, UpFrame } from "../../shared/protocol.ts";
+import { Budget } from "../budget.ts";
+import type { Session } from "../sessions/session.ts";
+import type { Sessions } from "../sessions/sessions.ts";
+
+/** An event that cannot be understood is confirmed all the same, or it would be replayed for ever. */
+const Frame = z.union([UpFrame, z.object({ at: Position }).transform(({ at }) => ({ type: "unknown" as const, at }))]);
+
+interface Link {
+  socket: WebSocket;
+  run: number;
+  budget: Budget;
+  /** The commands sent on this socket. Null until the runner has said hello. */
+  sent: Set<string> | null;
+}
+
+/** Resolves when the session may add more to its chat. */
+export type RoomFor = (session: Session) => Promise<void>;
+
+const send = (link: Link, frame: DownFrame) => link.socket.send(JSON.stringify(frame));
+
+export class Links {
+  readonly #sessions: Sessions;
+  readonly #roomFor: RoomFor;
+  readonly #log: Log;
+  readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: LIMITS.frameBytes });
+  readonly #links = new Map<string, Link>();
+
+  constructor(sessions: Sessions, roomFor: RoomFor, log: Log) {
+    this.#sessions = sessions;
+    this.#roomFor = roomFor;
+    this.#log = log;
+    sessions.on("changed", (session) => this.#sync(session));
+    setInterval(() => this.#links.forEach(({ socket }) => socket.ping()), PING_INTERVAL_MS).unref();
+  }
+
+  accept(session: Session, request: IncomingMessage, connection: Duplex, head: Buffer): void {
+    this.#server.handleUpgrade(request, connection, head, (socket) => {
+      const earlier = this.#links.get(session.id);
+      earlier?.socket.terminate();
+      const link: Link = { socket, run: session.run, budget: earlier?.budget ?? new Budget(200, 10), sent: null };
+      this.#links.set(session.id, link);
+      socket.on("error", () => socket.terminate());
+      this.#listen(session, link)
+        .catch((error: unknown) => this.#log.warn({ session: session.id, err: error }, "link dropped"))
+        .finally(() => socket.terminate());
+    });
+  }
+
+  /** Frames are handled one at a time. A runner that sends too fast is simply not read. */
+  async #listen(session: Session, link: Link): Promise<void> {
+    const { socket, run } = link;
+    for await (const [data] of on(socket, "message", { close: ["close"], highWaterMark: 4 })) {
+      const waitMs = link.budget.take(performance.now());
+      if (waitMs > 0) await sleep(waitMs);
+      await this.#roomFor(session);
+      if (this.#links.get(session.id) !== link) return;
+      if (socket.bufferedAmount > 8 * LIMITS.frameBytes) throw new Error("The runner does not read its link.");
+
+      const frame = tryJson(Frame, String(data));
+      if (!frame) throw new Error("The runner sent something that is not a frame.");
+      if (frame.type === "hello") await this.#welcome(session.id, link, run);
+      else {
+        if (frame.type === "event") await this.#sessions.apply(session.id, frame);
+        else this.#log.debug({ session: session.id }, "skipped an event of an unknown shape");
+        send(link, { type: "stored", at: frame.at });
+      }
+    }
+  }
+
+  async #welcome(id: string, link: Link, run: number): Promise<void> {
+    await this.#sessions.apply(id, { type: "linked", run });
+    const session = this.#sessions.awake(id);
+    if (session?.run !== run) return link.socket.terminate();
+    send(link, { type: "welcome", sleptMs: session.sandbox?.sleptMs ?? null });
+    link.sent ??= new Set();
+    this.#sync(session);
+  }
+
+  #sync({ id, run, sandbox, inbox }: Session): void {
+    const link = this.#links.get(id);
+    if (!link) return;
+    if (!sandbox || link.run !== run) {
+      this.#links.delete(id);
+      return link.socket.terminate();
+    }
+    if (!link.sent) return;
+    for (const command of inbox) if (!link.sent.has(command.id)) send(link, { type: "command", command });
+    link.sent = new Set(inbox.map((command) => command.id));
+  }
+}

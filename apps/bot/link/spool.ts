@@ -1,0 +1,58 @@
+// Files on their way from a sandbox to the chat wait here, on the bot's volume.
+import { createWriteStream } from "node:fs";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { Refusal } from "../../shared/errors.ts";
+import { HOUR_MS, LIMITS, MB } from "../../shared/limits.ts";
+import { Serial } from "../../shared/serial.ts";
+import { megabytes } from "../../shared/words.ts";
+
+const BYTES_PER_SESSION = 500 * MB;
+const FILES_PER_SESSION = 100;
+
+export class Spool {
+  readonly #folder: string;
+  readonly #isAwaited: (path: string) => boolean;
+  readonly #serial = new Serial();
+
+  constructor(folder: string, isAwaited: (path: string) => boolean) {
+    this.#folder = folder;
+    this.#isAwaited = isAwaited;
+  }
+
+  pathOf(session: string, upload: string): string {
+    return join(this.#folder, session, upload);
+  }
+
+  /** `body` must be no longer than `bytes`, which HTTP sees to. */
+  store(session: string, upload: string, bytes: number, body: Readable): Promise<void> {
+    return this.#serial.run(session, async () => {
+      if (!(bytes <= LIMITS.fileOutBytes)) throw new Refusal(`The limit is ${megabytes(LIMITS.fileOutBytes)}.`);
+      const waiting = await this.#sizes(session);
+      if (waiting.length >= FILES_PER_SESSION || waiting.reduce((a, b) => a + b, bytes) > BYTES_PER_SESSION) {
+        throw new Refusal("Too many files are still on their way to the user. Try again in a minute.");
+      }
+      const path = this.pathOf(session, upload);
+      await pipeline(body, createWriteStream(path, { flush: true })).catch(async (error: unknown) => {
+        await rm(path, { force: true });
+        throw error;
+      });
+    });
+  }
+
+  /** An upload that no event claimed within an hour is removed on the way. */
+  async #sizes(session: string): Promise<number[]> {
+    await mkdir(join(this.#folder, session), { recursive: true });
+    const sizes: number[] = [];
+    for (const upload of await readdir(join(this.#folder, session))) {
+      const path = this.pathOf(session, upload);
+      const stats = await stat(path).catch(() => null);
+      if (!stats) continue;
+      if (Date.now() - stats.mtimeMs > HOUR_MS && !this.#isAwaited(path)) await rm(path, { force: true });
+      else sizes.push(stats.size);
+    }
+    return sizes;
+  }
+}

@@ -1,0 +1,101 @@
+// Everything said in a chat waits here, on disk, and leaves in order and within the chat's flood budget.
+import { EventEmitter, once } from "node:events";
+import { rm } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
+import { messageOf } from "../../shared/errors.ts";
+import type { Log } from "../../shared/log.ts";
+import { Batch } from "../batch.ts";
+import { Budget } from "../budget.ts";
+import { type Deliver, judge } from "./deliver.ts";
+import { type Content, Letter, type Subject } from "./letter.ts";
+
+const OUTBOX_KEY = "berth:outbox";
+
+/** A session with this many letters waiting is not listened to until some have left. */
+const LETTERS_PER_SESSION = 20;
+
+interface Lane {
+  letters: Letter[];
+  budget: Budget;
+}
+
+export class Outbox {
+  readonly #redis: Redis;
+  readonly #deliver: Deliver;
+  readonly #log: Log;
+  readonly #lanes = new Map<number, Lane>();
+  readonly #departures = new EventEmitter<{ left: [] }>().setMaxListeners(0);
+  #lastId = 0;
+
+  constructor(redis: Redis, deliver: Deliver, log: Log) {
+    this.#redis = redis;
+    this.#deliver = deliver;
+    this.#log = log;
+  }
+
+  async load(): Promise<void> {
+    const letters = (await this.#redis.hvals(OUTBOX_KEY)).map((text) => Letter.parse(JSON.parse(text)));
+    for (const letter of letters.toSorted((a, b) => a.id - b.id)) {
+      this.#lastId = letter.id;
+      this.#queue(letter);
+    }
+  }
+
+  /** The letter leaves once the batch is committed. */
+  post(batch: Batch, chat: number, content: Content, subject?: Subject): void {
+    const letter = { id: ++this.#lastId, chat, subject, content };
+    batch.write("HSET", OUTBOX_KEY, letter.id, JSON.stringify(letter));
+    batch.afterwards(() => this.#queue(letter));
+  }
+
+  async roomFor(chat: number, session: string): Promise<void> {
+    const waiting = () => this.#lanes.get(chat)?.letters.filter(({ subject }) => subject?.session === session) ?? [];
+    while (waiting().length >= LETTERS_PER_SESSION) await once(this.#departures, "left");
+  }
+
+  holdsFile(path: string): boolean {
+    const letters = [...this.#lanes.values()].flatMap((lane) => lane.letters);
+    return letters.some(({ content }) => content.type === "file" && content.path === path);
+  }
+
+  #queue(letter: Letter): void {
+    // Telegram allows a chat about one message a second, and short bursts.
+    const lane = this.#lanes.get(letter.chat) ?? { letters: [], budget: new Budget(5, 1000) };
+    this.#lanes.set(letter.chat, lane);
+    if (lane.letters.push(letter) === 1) void this.#drain(lane);
+  }
+
+  async #drain(lane: Lane): Promise<void> {
+    for (let letter = lane.letters[0]; letter; letter = lane.letters[0]) {
+      const batch = await this.#send(letter, lane.budget);
+      await batch.write("HDEL", OUTBOX_KEY, letter.id).commit();
+      if (letter.content.type === "file") await rm(letter.content.path, { force: true });
+      lane.letters.shift();
+      this.#departures.emit("left");
+    }
+  }
+
+  /** Tries until Telegram has taken the letter or has refused it for good. */
+  async #send(letter: Letter, budget: Budget): Promise<Batch> {
+    let content: Content | null = letter.content;
+    for (let failures = 0; ; failures++) {
+      const batch = new Batch(this.#redis);
+      const waitMs = budget.take(performance.now());
+      if (waitMs > 0) await sleep(waitMs);
+      try {
+        await this.#deliver({ ...letter, content }, batch);
+        return batch;
+      } catch (error) {
+        const verdict = judge(error, content, failures);
+        this.#log.warn(
+          { session: letter.subject?.session, cause: messageOf(error) },
+          "Telegram did not take a message",
+        );
+        if ("retryInMs" in verdict) await sleep(verdict.retryInMs);
+        else content = verdict.instead;
+        if (!content) return batch;
+      }
+    }
+  }
+}

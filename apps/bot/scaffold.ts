@@ -1,0 +1,86 @@
+// Packs the scaffold folder into an archive named after its content, for workers to fetch.
+import { createHash, randomUUID } from "node:crypto";
+import { createWriteStream, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { pack } from "tar-fs";
+import { Refusal } from "../shared/errors.ts";
+import { MB } from "../shared/limits.ts";
+import { megabytes } from "../shared/words.ts";
+
+const MOST_FILES = 20_000;
+const MOST_BYTES = 200 * MB;
+
+export class Scaffold {
+  readonly #source: string;
+  readonly #archives: string;
+  readonly #secret: string;
+  #packed: { signature: string; hash: string } | null = null;
+
+  /** A folder whose `.env` holds `secret` is Berth's own, and must never enter a sandbox. */
+  constructor(source: string, archives: string, secret: string) {
+    this.#source = source;
+    this.#archives = archives;
+    this.#secret = secret;
+    mkdirSync(archives, { recursive: true });
+  }
+
+  archive(hash: string): string {
+    return join(this.#archives, `${hash}.tar`);
+  }
+
+  /** The hash of the folder as it is now. It is packed again only when a file's size or times have changed. */
+  async current(): Promise<string> {
+    const signature = this.#survey();
+    if (this.#packed?.signature !== signature) this.#packed = { signature, hash: await this.#pack() };
+    return this.#packed.hash;
+  }
+
+  #survey(): string {
+    const signature = createHash("sha256");
+    const folders = [this.#source];
+    let [files, bytes] = [0, 0];
+    for (const folder of folders) {
+      for (const name of readdirSync(folder)) {
+        const path = join(folder, name);
+        const stats = lstatSync(path);
+        if (stats.isDirectory()) folders.push(path);
+        [files, bytes] = [files + 1, bytes + stats.size];
+        if (files > MOST_FILES || bytes > MOST_BYTES) {
+          throw new Refusal(
+            `SCAFFOLD_DIR is too large: the limit is ${MOST_FILES} files and ${megabytes(MOST_BYTES)}.`,
+          );
+        }
+        if (name === ".env" && stats.isFile() && readFileSync(path, "utf8").includes(this.#secret)) {
+          throw new Refusal("SCAFFOLD_DIR holds Berth's own .env, which agents must not read. Use another folder.");
+        }
+        signature.update(`${path}\0${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}\0`);
+      }
+    }
+    return signature.digest("hex");
+  }
+
+  async #pack(): Promise<string> {
+    const draft = join(this.#archives, `${randomUUID()}.draft`);
+    const content = createHash("sha256");
+    // Owners and times are left out, so that equal content gives an equal hash.
+    const archive = pack(this.#source, {
+      // @ts-expect-error The library has this option, and its types do not.
+      sort: true,
+      strict: false,
+      map: (header) => {
+        const mode = header.type === "directory" || header.mode & 0o100 ? 0o755 : 0o644;
+        return { ...header, mode, uid: 0, gid: 0, mtime: new Date(0) };
+      },
+    });
+    archive.on("data", (chunk) => content.update(chunk as Buffer));
+    try {
+      await pipeline(archive, createWriteStream(draft, { flush: true }));
+      const hash = content.digest("hex").slice(0, 16);
+      renameSync(draft, this.archive(hash));
+      return hash;
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+}

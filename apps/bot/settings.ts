@@ -1,0 +1,13 @@
+import { z } from "zod";
+import { DAY_MS, HOUR_MS } from "../shared/limits.ts";
+import { BaseUrl, LogLevel, matching, Milliseconds } from "../shared/settings.ts";
+
+export const Settings = z.object({
+  TG_BOT_TOKEN: matching(/^\d+:[\w-]+$/, "the token from @BotFather, such as 123456:ABC-def"),
+  TG_USER_ID: matching(/^[1-9]\d{0,14}$/, "your numeric Telegram id, not your @username").transform(Number),
+  TG_API_ROOT: BaseUrl.default("https://api.telegram.org"),
+  QUIET_AFTER: Milliseconds.default(HOUR_MS),
+  SLEEP_AFTER: Milliseconds.default(DAY_MS),
+  LOG_LEVEL: LogLevel,
+});
+export type Settings = z.infer<typeof Settings>;

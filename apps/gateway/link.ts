@@ -1,0 +1,32 @@
+// The only two routes of the bot that a sandbox can reach: its link, and its files.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { createProxyServer, proxyUpgrade } from "httpxy";
+import { FILES_PATH, SERVICE_PORT } from "../shared/protocol.ts";
+import { Denial } from "./denial.ts";
+import type { Names } from "./names.ts";
+
+const FILE_TRANSFER = new RegExp(`^(GET|PUT) ${FILES_PATH}/[a-f0-9-]{36}(/\\d{1,3})?$`);
+
+export function isFileTransfer(request: IncomingMessage): boolean {
+  return FILE_TRANSFER.test(`${request.method} ${request.url}`);
+}
+
+export function createBotRoutes(names: Names) {
+  const proxy = createProxyServer();
+  const findBot = async () => `http://${(await names("bot"))[0]}:${SERVICE_PORT}`;
+  return {
+    async link(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
+      const upstream = await proxyUpgrade(await findBot(), request, socket, head, { xfwd: false });
+      socket.once("close", () => upstream.destroy());
+      upstream.once("close", () => socket.destroy());
+    },
+    async file(request: IncomingMessage, response: ServerResponse): Promise<void> {
+      await proxy.web(request, response, { target: await findBot() }).catch(() => {
+        throw new Denial(502, "the bot cannot be reached.");
+      });
+    },
+  };
+}
+
+export type BotRoutes = ReturnType<typeof createBotRoutes>;

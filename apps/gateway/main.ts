@@ -1,0 +1,32 @@
+import { SERVICE_PORT } from "../shared/protocol.ts";
+import { runService } from "../shared/service.ts";
+import { readSettings } from "../shared/settings.ts";
+import { connectRedis } from "../shared/store/redis.ts";
+import { Callers } from "./callers.ts";
+import { rangeOf } from "./egress/addresses.ts";
+import { createEgress } from "./egress/proxy.ts";
+import { createBotRoutes } from "./link.ts";
+import { createModelRoute } from "./model.ts";
+import { createNames } from "./names.ts";
+import { createGateway } from "./server.ts";
+import { Settings } from "./settings.ts";
+
+await runService({
+  settings: () => readSettings(Settings, process.env),
+  secrets: (settings) => [settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_AUTH_TOKEN],
+  async start(settings, identity, log) {
+    const redis = connectRedis(identity, log, { commandTimeout: 1000 });
+    const callers = new Callers(redis, identity.host);
+    const names = createNames();
+    const deniedRanges = async () => [...settings.EGRESS_DENY, ...(await callers.hostAddresses()).map(rangeOf)];
+
+    createGateway({
+      callers,
+      model: createModelRoute(settings),
+      bot: createBotRoutes(names),
+      egress: createEgress(names, deniedRanges),
+      isHealthy: () => redis.status === "ready",
+      log,
+    }).listen(SERVICE_PORT, "0.0.0.0");
+  },
+});

@@ -1,0 +1,98 @@
+// Claude Code as an engine: one long-lived process, driven through the Agent SDK.
+import type { UUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
+import { PassThrough } from "node:stream";
+import { type Query, query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
+import { messageOf } from "../../../shared/errors.ts";
+import type { Engine, EngineSetup, Words } from "../engine.ts";
+import { Conversation } from "./conversation.ts";
+import { launchOptions } from "./launch.ts";
+import { Turns } from "./turns.ts";
+
+/** The SDK takes this option, but its types leave it out. */
+type Interruptible = { interrupt(options: { cancelQueued: boolean }): Promise<unknown> };
+
+function userMessage(id: string, { text, images }: Words): SDKUserMessage {
+  const pictures = images.map(
+    ({ mediaType, base64 }) =>
+      ({ type: "image", source: { type: "base64", media_type: mediaType, data: base64 } }) as const,
+  );
+  return {
+    type: "user",
+    uuid: id as UUID,
+    parent_tool_use_id: null,
+    message: { role: "user", content: images.length > 0 ? [...pictures, { type: "text", text }] : text },
+    // Otherwise the CLI would take it for one of its own commands.
+    ...(text.trimStart().startsWith("/") && { client_composed: true }),
+  };
+}
+
+export async function startClaude(setup: EngineSetup): Promise<Engine> {
+  const conversation = new Conversation(setup.volume);
+  let stderr = "";
+  const options = launchOptions(setup, (text) => (stderr = (stderr + text).slice(-500)));
+
+  async function launch(resumes: boolean): Promise<{ claude: Query; input: PassThrough }> {
+    const { id, model } = conversation.saved;
+    const input = new PassThrough({ objectMode: true });
+    const claude = query({
+      prompt: input,
+      options: { ...options, model, ...(resumes ? { resume: id } : { sessionId: id }) },
+    });
+    await claude.initializationResult();
+    return { claude, input };
+  }
+
+  function launchAfresh(): ReturnType<typeof launch> {
+    if (conversation.saved.hasBegun) setup.emit({ type: "history-lost" });
+    conversation.startAfresh();
+    return launch(false);
+  }
+
+  const { claude, input } = conversation.hasTranscript()
+    ? await launch(true).catch((error: unknown) => {
+        if (!/No conversation found|Failed to resume/i.test(messageOf(error) + stderr)) throw error;
+        return launchAfresh();
+      })
+    : await launchAfresh();
+
+  const turns = new Turns();
+  const progress = new EventEmitter<{ line: [] }>();
+  async function until(isSo: () => boolean): Promise<void> {
+    while (!isSo()) await once(progress, "line");
+  }
+
+  void (async () => {
+    try {
+      for await (const message of claude) {
+        for (const event of turns.read(message)) {
+          if (event.type === "turn-ended" && !conversation.saved.hasBegun) conversation.update({ hasBegun: true });
+          setup.emit(event);
+        }
+        progress.emit("line");
+      }
+      setup.emit({ type: "exited", reason: "Claude Code ended." });
+    } catch (error) {
+      setup.emit({ type: "exited", reason: `${messageOf(error)} ${stderr}` });
+    }
+  })();
+
+  return {
+    capabilities: { images: true },
+    async prompt(id, words) {
+      turns.prompts.set(id, "sent");
+      input.write(userMessage(id, words));
+      // An interrupt that follows must find the prompt in the CLI's queue.
+      await until(() => turns.prompts.get(id) !== "sent");
+    },
+    unread: () => [...turns.prompts.values()].filter((state) => state !== "started").length,
+    async setModel(model) {
+      await claude.setModel(model);
+      conversation.update({ model });
+    },
+    async interrupt() {
+      await (claude as Interruptible).interrupt({ cancelQueued: true });
+      await until(() => !turns.isRunning);
+    },
+  };
+}

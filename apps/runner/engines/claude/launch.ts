@@ -1,0 +1,68 @@
+// How Claude Code is started.
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { Writable } from "node:stream";
+import type { Options, SpawnedProcess, SpawnOptions } from "@anthropic-ai/claude-agent-sdk/core";
+import { DAY_MS } from "../../../shared/limits.ts";
+import { TOKEN_HEADER } from "../../../shared/protocol.ts";
+import type { EngineSetup } from "../engine.ts";
+
+export const configFolder = (home: string) => join(home, ".claude");
+
+const INSTRUCTIONS = `You run unattended in a Berth sandbox. Your user talks to you through a Telegram chat, and sees only \
+the last message of each turn and what you send with the berth tools. Text that starts with [Berth] comes from the system.`;
+
+/** Their timers die with the sandbox, and nobody would be told. */
+const TIMER_TOOLS = ["CronCreate", "CronDelete", "CronList", "ScheduleWakeup"];
+
+const SUBSCRIPTION_FD = 3;
+
+function credentials({ token, subscriptionToken }: EngineSetup): Record<string, string> {
+  if (!subscriptionToken) return { ANTHROPIC_API_KEY: token };
+  // Through a pipe, it is in no environment for a hook or an MCP server to inherit.
+  return {
+    CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR: String(SUBSCRIPTION_FD),
+    ANTHROPIC_CUSTOM_HEADERS: `${TOKEN_HEADER}: ${token}`,
+  };
+}
+
+export function launchOptions(setup: EngineSetup, onStderr: (text: string) => void): Options {
+  /** `tini -s` adopts and reaps whatever the agent's commands leave behind. */
+  function spawnUnderTini({ command, args, cwd, env, signal }: SpawnOptions): SpawnedProcess {
+    const stdio = ["pipe", "pipe", "pipe", setup.subscriptionToken ? "pipe" : "ignore"] as const;
+    const child = spawn("/usr/bin/tini", ["-s", "--", command, ...args], { cwd, env, signal, stdio: [...stdio] });
+    const { stdin, stdout, stderr, stdio: pipes } = child;
+    if (!stdin || !stdout || !stderr) throw new Error("Claude Code has no pipes.");
+    const secretPipe = pipes[SUBSCRIPTION_FD];
+    if (secretPipe instanceof Writable) secretPipe.on("error", () => {}).end(setup.subscriptionToken);
+    stderr.setEncoding("utf8").on("data", onStderr);
+    return Object.assign(child, { stdin, stdout });
+  }
+
+  return {
+    pathToClaudeCodeExecutable: "/usr/local/bin/claude",
+    spawnClaudeCodeProcess: spawnUnderTini,
+    cwd: setup.volume.workspace,
+    env: {
+      ...process.env,
+      ...credentials(setup),
+      ANTHROPIC_BASE_URL: setup.gateway,
+      CLAUDE_CONFIG_DIR: configFolder(setup.volume.home),
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      // The workspace's settings, which the agent can write, may not redirect model calls.
+      CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
+      // The transcript is written before a result is given, so a kill just after it loses nothing.
+      CLAUDE_CODE_EAGER_FLUSH: "1",
+    },
+    permissionMode: "bypassPermissions",
+    allowDangerouslySkipPermissions: true,
+    extraArgs: { "dangerously-skip-permissions": null },
+    systemPrompt: { type: "preset", preset: "claude_code", append: INSTRUCTIONS },
+    settingSources: ["user", "project", "local"],
+    settings: { skipWebFetchPreflight: true, cleanupPeriodDays: 36_500, enableAllProjectMcpServers: true },
+    disallowedTools: TIMER_TOOLS,
+    includePartialMessages: true,
+    // A question can outwait any default. The sandbox sleeps before this limit is reached.
+    mcpServers: { berth: { type: "http", url: setup.toolsUrl, alwaysLoad: true, timeout: 24 * DAY_MS } },
+  };
+}

@@ -1,0 +1,43 @@
+// An engine is one coding agent. Nothing outside its folder knows its wire format.
+import type { Event, TurnEnded } from "../../shared/protocol.ts";
+import type { Volume } from "../volume.ts";
+
+export interface Image {
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  base64: string;
+}
+
+export interface Words {
+  text: string;
+  images: Image[];
+}
+
+export type EngineEvent =
+  | Extract<Event, { type: "turn-started" | "background" | "history-lost" }>
+  /** Unlike the link's event, its text may be of any length. */
+  | TurnEnded
+  /** The model has now read these prompts, and every tool result so far. */
+  | { type: "read"; prompts: string[] }
+  | { type: "exited"; reason: string };
+
+export interface Engine {
+  capabilities: { images: boolean };
+  /** Starts a turn, or joins the running one at its next step. An id that was sent before does nothing. */
+  prompt(id: string, words: Words): Promise<void>;
+  /** How many prompts are waiting for that next step. */
+  unread(): number;
+  /** Rejects for a model that cannot be used. */
+  setModel(model: string): Promise<void>;
+  /** Drops the unread prompts, and resolves once no turn is running. */
+  interrupt(): Promise<void>;
+}
+
+export interface EngineSetup {
+  volume: Volume;
+  gateway: string;
+  token: string;
+  subscriptionToken?: string;
+  /** Berth's own MCP server. */
+  toolsUrl: string;
+  emit: (event: EngineEvent) => void;
+}

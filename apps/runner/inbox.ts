@@ -1,0 +1,99 @@
+// Carries out the bot's commands, in order and once each.
+import { messageOf, Refusal } from "../shared/errors.ts";
+import { LIMITS } from "../shared/limits.ts";
+import type { Command, Prompt } from "../shared/protocol.ts";
+import { clip, duration } from "../shared/words.ts";
+import type { Engine } from "./engines/engine.ts";
+import type { Journal } from "./journal.ts";
+import type { Questions } from "./questions.ts";
+import type { Uploads } from "./uploads.ts";
+
+interface Parts {
+  engine: Promise<Engine>;
+  journal: Journal;
+  questions: Questions;
+  uploads: Uploads;
+}
+
+export class Inbox {
+  readonly #parts: Parts;
+  readonly #seen = new Set<string>();
+  /** Answers that went to a waiting tool call, which the model has yet to read. */
+  readonly #answers: string[] = [];
+  #work: Promise<void> = Promise.resolve();
+  #interruption = new AbortController();
+  #sleptMs: number | null | undefined;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** Only the first welcome counts: later ones follow a reconnect. */
+  welcome(sleptMs: number | null): void {
+    if (this.#sleptMs === undefined) this.#sleptMs = sleptMs;
+  }
+
+  receive(command: Command): void {
+    if (this.#seen.has(command.id)) return;
+    this.#seen.add(command.id);
+    if (command.type === "interrupt") {
+      this.#interruption.abort();
+      this.#interruption = new AbortController();
+    }
+    const { signal } = this.#interruption;
+    this.#work = this.#work.then(() =>
+      command.type === "prompt" ? this.#prompt(command, signal) : this.#interrupt(command.id),
+    );
+  }
+
+  /** The commands that are safe in the transcript, now that the model has read these prompts. */
+  read(prompts: string[]): string[] {
+    return [...prompts, ...this.#answers.splice(0)];
+  }
+
+  async unread(): Promise<number> {
+    await this.#work;
+    return (await this.#parts.engine).unread();
+  }
+
+  async #interrupt(id: string): Promise<void> {
+    const { engine, questions, journal } = this.#parts;
+    await (await engine).interrupt();
+    questions.withdrawAll();
+    journal.add({ type: "taken", commands: [id] });
+  }
+
+  async #prompt(prompt: Prompt, signal: AbortSignal): Promise<void> {
+    const { uploads, questions, journal } = this.#parts;
+    try {
+      const [engine, { paths, images }] = await Promise.all([this.#parts.engine, uploads(prompt, signal)]);
+      if (signal.aborted) return;
+      if (prompt.model) {
+        await engine.setModel(prompt.model).catch((error: unknown) => {
+          throw new Refusal(`The agent did not get your message: it cannot use ${prompt.model}. ${messageOf(error)}`);
+        });
+      }
+      const said = [prompt.text, ...paths.map((path) => `[Berth] The user sent a file, saved as ${path}`)];
+      const words = (...before: (string | null | undefined)[]) => ({
+        text: [...before, ...said].filter(Boolean).join("\n\n"),
+        images: engine.capabilities.images ? images : [],
+      });
+
+      const { question } = prompt;
+      if (question && questions.answer(question.id, words())) return void this.#answers.push(prompt.id);
+      const quote = question && `[Berth] You asked: ${JSON.stringify(question.text)} The user now answers:`;
+      await engine.prompt(prompt.id, words(this.#takeWakeNote(), quote));
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Refusal)) throw error;
+      journal.add({ type: "refused", command: prompt.id, reason: clip(error.message, LIMITS.shortTextChars) });
+    }
+  }
+
+  #takeWakeNote(): string | null {
+    const sleptMs = this.#sleptMs ?? null;
+    this.#sleptMs = null;
+    if (sleptMs === null) return null;
+    return `[Berth] Your sandbox slept for ${duration(sleptMs)}. Your home folder is as you left it, but every process that you started is gone, and so is /tmp.`;
+  }
+}

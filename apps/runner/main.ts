@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { messageOf } from "../shared/errors.ts";
+import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
+import { startClaude } from "./engines/claude/claude.ts";
+import type { Engine } from "./engines/engine.ts";
+import { Inbox } from "./inbox.ts";
+import { Journal } from "./journal.ts";
+import { Link } from "./link.ts";
+import { listenForTools } from "./loopback.ts";
+import { createOutgoing } from "./outgoing.ts";
+import { Questions } from "./questions.ts";
+import { createRelay } from "./relay.ts";
+import { takeSettings } from "./settings.ts";
+import { createTransfers } from "./transfers.ts";
+import { createUploads } from "./uploads.ts";
+import { openVolume } from "./volume.ts";
+
+// Agents restart their dev servers with `pkill node` and the like.
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
+// The worker passes this last line on to the user.
+process.on("uncaughtException", (error) => {
+  console.error(messageOf(error).replace(/\s+/g, " "));
+  process.exit(1);
+});
+
+const { BERTH_RUN: run, BERTH_TOKEN: token, CLAUDE_CODE_OAUTH_TOKEN: subscriptionToken } = takeSettings(process.env);
+const volume = openVolume(SANDBOX_HOME, SANDBOX_SCAFFOLD);
+const journal = new Journal(join(volume.state, "journal.jsonl"), run);
+const link = new Link(GATEWAY_URL, token, journal);
+const transfers = createTransfers(GATEWAY_URL, token);
+const outgoing = createOutgoing(volume, link, transfers);
+const questions = new Questions(journal);
+
+const engine = Promise.withResolvers<Engine>();
+const inbox = new Inbox({
+  engine: engine.promise,
+  journal,
+  questions,
+  uploads: createUploads(volume.uploads, transfers),
+});
+const toolsUrl = await listenForTools(() => ({ outgoing, questions, inbox }));
+const emit = createRelay(journal, inbox, outgoing);
+engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, emit }));
+
+link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));
+link.on("command", (command) => inbox.receive(command));
+link.dial();

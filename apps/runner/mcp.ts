@@ -1,0 +1,100 @@
+// The agent's six tools. This is the only file that uses the MCP SDK.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { z } from "zod";
+import { LIMITS } from "../shared/limits.ts";
+import type { FileKind } from "../shared/protocol.ts";
+import { count, megabytes } from "../shared/words.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Outgoing } from "./outgoing.ts";
+import type { Questions } from "./questions.ts";
+
+export interface Tools {
+  outgoing: Outgoing;
+  questions: Questions;
+  inbox: Inbox;
+}
+
+const FILE_TOOLS: [name: string, kind: FileKind, purpose: string][] = [
+  ["send_image", "image", "Show the user a PNG or JPEG, such as a screenshot or a chart."],
+  ["send_video", "video", "Show the user a video. Only H.264 in MP4 plays inside the chat."],
+  ["send_file", "file", "Give the user a file to download, unchanged."],
+];
+
+const words = (most: number) => z.string().trim().min(1).max(most);
+const reply = (text: string) => ({ content: [{ type: "text" as const, text }] });
+
+/** A tool that throws is reported to the agent as failed, with the error's message. */
+function createServer({ outgoing, questions, inbox }: Tools): McpServer {
+  const server = new McpServer({ name: "berth", version: "1" });
+
+  server.registerTool(
+    "send_message",
+    {
+      description:
+        "Tell the user something now and keep working. It rings their phone. Your final answer is sent by itself.",
+      inputSchema: { message: words(LIMITS.textChars) },
+    },
+    ({ message }) => outgoing.message(message).then(() => reply("Sent.")),
+  );
+
+  server.registerTool(
+    "ask_user",
+    {
+      description:
+        "Ask the user one question and wait for the answer, which may take days. Use it only when you are blocked.",
+      inputSchema: {
+        question: words(LIMITS.shortTextChars),
+        options: z
+          .array(words(LIMITS.optionChars))
+          .max(LIMITS.options)
+          .optional()
+          .describe("Shown as buttons, so keep each to a few words. The user may type something else."),
+      },
+    },
+    async ({ question, options = [] }, { signal }) => {
+      const { text, images } = await questions.ask(question, options, signal);
+      const pictures = images.map(({ mediaType, base64 }) => ({
+        type: "image" as const,
+        mimeType: mediaType,
+        data: base64,
+      }));
+      return { content: [...reply(text).content, ...pictures] };
+    },
+  );
+
+  for (const [name, kind, purpose] of FILE_TOOLS) {
+    server.registerTool(
+      name,
+      {
+        description: `${purpose} At most ${megabytes(LIMITS.fileOutBytes)}.`,
+        inputSchema: {
+          file_path: z.string().min(1).describe("Absolute, or relative to the workspace."),
+          caption: z.string().max(LIMITS.shortTextChars).optional(),
+        },
+      },
+      ({ file_path, caption = "" }, { signal }) =>
+        outgoing.file(kind, file_path, caption, signal).then(() => reply("Sent.")),
+    );
+  }
+
+  server.registerTool(
+    "check_messages",
+    { description: "See whether the user has written since your last step. It does not wait." },
+    async () => {
+      const unread = await inbox.unread();
+      return reply(unread > 0 ? `${count(unread, "new message")} from the user, shown next.` : "No new messages.");
+    },
+  );
+  return server;
+}
+
+/** Stateless, so each request gets a server of its own. Closing it aborts a call that is still waiting. */
+export async function serveMcp(tools: Tools, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const server = createServer(tools);
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+  response.once("close", () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response);
+}

@@ -1,0 +1,35 @@
+// The agent's questions that are waiting for an answer in this sandbox.
+import { randomBytes } from "node:crypto";
+import { Refusal } from "../shared/errors.ts";
+import { LIMITS } from "../shared/limits.ts";
+import type { Words } from "./engines/engine.ts";
+import type { Journal } from "./journal.ts";
+
+export class Questions {
+  readonly #journal: Journal;
+  readonly #waiting = new Map<string, PromiseWithResolvers<Words>>();
+
+  constructor(journal: Journal) {
+    this.#journal = journal;
+  }
+
+  async ask(text: string, options: string[], signal: AbortSignal): Promise<Words> {
+    if (this.#waiting.size >= LIMITS.openQuestions) throw new Refusal("Too many questions are open already.");
+    const id = randomBytes(6).toString("hex");
+    const answer = Promise.withResolvers<Words>();
+    this.#waiting.set(id, answer);
+    signal.addEventListener("abort", () => answer.reject(new Refusal("The question was given up.")));
+    this.#journal.add({ type: "question", id, text, options });
+    return answer.promise.finally(() => this.#waiting.delete(id));
+  }
+
+  /** False if nobody is waiting for it any more. */
+  answer(id: string, words: Words): boolean {
+    this.#waiting.get(id)?.resolve(words);
+    return this.#waiting.delete(id);
+  }
+
+  withdrawAll(): void {
+    for (const { reject } of this.#waiting.values()) reject(new Refusal("The turn was interrupted."));
+  }
+}

@@ -1,0 +1,17 @@
+import type { EngineEvent } from "./engines/engine.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Journal } from "./journal.ts";
+import type { Outgoing } from "./outgoing.ts";
+
+/** Journals the engine's events in the order they came. An engine that has exited takes the sandbox with it. */
+export function createRelay(journal: Journal, inbox: Inbox, outgoing: Outgoing): (event: EngineEvent) => void {
+  let work = Promise.resolve();
+  return (event) => {
+    const commands = event.type === "read" ? inbox.read(event.prompts) : [];
+    work = work.then(async () => {
+      if (event.type === "exited") throw new Error(event.reason);
+      if (event.type !== "read") journal.add(event.type === "turn-ended" ? await outgoing.fit(event) : event);
+      else if (commands.length > 0) journal.add({ type: "taken", commands });
+    });
+  };
+}

@@ -1,0 +1,14 @@
+import { z } from "zod";
+
+const Settings = z.object({
+  BERTH_RUN: z.coerce.number().int(),
+  BERTH_TOKEN: z.string(),
+  CLAUDE_CODE_OAUTH_TOKEN: z.string().optional(),
+});
+
+/** Reads the runner's settings, and takes them out of the environment that the agent inherits. */
+export function takeSettings(env: NodeJS.ProcessEnv): z.infer<typeof Settings> {
+  const settings = Settings.parse(env);
+  for (const name of Object.keys(Settings.shape)) delete env[name];
+  return settings;
+}

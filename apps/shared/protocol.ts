@@ -1,0 +1,97 @@
+// The link between a runner and the bot. Commands go down from the inbox, events come up from the journal.
+// Each is sent again after a reconnect until the other end has confirmed it, and acted on once.
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+
+export const PROTOCOL_VERSION = 1;
+export const SERVICE_PORT = 8080;
+export const GATEWAY_URL = `http://gateway:${SERVICE_PORT}`;
+export const TOKEN_HEADER = "x-berth-token";
+export const LINK_PATH = "/link";
+export const FILES_PATH = "/files";
+export const PING_INTERVAL_MS = 15_000;
+
+/** Where a sandbox finds its volume and the scaffold. */
+export const SANDBOX_HOME = "/home/agent";
+export const SANDBOX_SCAFFOLD = "/scaffold";
+
+const Count = z.int().nonnegative();
+const Text = z.string().max(LIMITS.textChars);
+const ShortText = z.string().max(LIMITS.shortTextChars);
+const Name = z.string().max(LIMITS.nameChars);
+export const QuestionId = z.string().regex(/^[a-f0-9]{12}$/);
+
+export const Prompt = z.object({
+  type: z.literal("prompt"),
+  id: z.uuid(),
+  text: z.string(),
+  /** Fetched by position from `FILES_PATH/<prompt id>/<index>`. */
+  files: z.array(z.object({ name: z.string(), ref: z.string() })),
+  model: z.string().optional(),
+  /** Set when the prompt answers a question. Its text is quoted if the asker is no longer waiting. */
+  question: z.object({ id: QuestionId, text: z.string() }).optional(),
+});
+export type Prompt = z.infer<typeof Prompt>;
+
+/** An interrupt cancels the commands before it, and none after. */
+export const Command = z.discriminatedUnion("type", [Prompt, z.object({ type: z.literal("interrupt"), id: z.uuid() })]);
+export type Command = z.infer<typeof Command>;
+
+export const FileKind = z.enum(["image", "video", "file"]);
+export type FileKind = z.infer<typeof FileKind>;
+
+export const TurnEnded = z.object({
+  type: z.literal("turn-ended"),
+  /** `empty` is a turn that nobody asked for and that had nothing to say. */
+  outcome: z.enum(["done", "failed", "stopped", "empty"]),
+  text: Text,
+  cause: z.enum(["credential", "billing", "busy"]).optional(),
+  model: Name.regex(/^[^\n\r]*$/),
+  costUsd: z.number().min(0).max(1e6),
+  durationMs: Count,
+});
+export type TurnEnded = z.infer<typeof TurnEnded>;
+
+export const Event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("turn-started") }),
+  TurnEnded,
+  /** These commands are in the agent's transcript, or carried out. */
+  z.object({ type: z.literal("taken"), commands: z.array(z.uuid()).max(10 * LIMITS.waitingMessages) }),
+  z.object({ type: z.literal("refused"), command: z.uuid(), reason: ShortText }),
+  z.object({ type: z.literal("background"), tasks: Count }),
+  z.object({ type: z.literal("history-lost") }),
+  z.object({ type: z.literal("message"), text: Text }),
+  z.object({ type: z.literal("file"), upload: z.uuid(), kind: FileKind, name: Name, caption: ShortText }),
+  z.object({
+    type: z.literal("question"),
+    id: QuestionId,
+    text: ShortText,
+    options: z.array(z.string().max(LIMITS.optionChars)).max(LIMITS.options),
+  }),
+]);
+export type Event = z.infer<typeof Event>;
+
+/** An event's number. A run is one container's life, so the run is the epoch of its numbers and its token. */
+export const Position = z.object({ run: Count, seq: Count });
+export type Position = z.infer<typeof Position>;
+
+export function isAfter(a: Position, b: Position): boolean {
+  return a.run === b.run ? a.seq > b.seq : a.run > b.run;
+}
+
+export const JournalEntry = z.object({ type: z.literal("event"), at: Position, event: Event });
+export type JournalEntry = z.infer<typeof JournalEntry>;
+
+/** `hello` follows the replay of the journal, so the bot has caught up before it sends any command. */
+export const UpFrame = z.discriminatedUnion("type", [
+  JournalEntry,
+  z.object({ type: z.literal("hello"), protocol: z.literal(PROTOCOL_VERSION) }),
+]);
+export type UpFrame = z.infer<typeof UpFrame>;
+
+export const DownFrame = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("welcome"), sleptMs: Count.nullable() }),
+  z.object({ type: z.literal("command"), command: Command }),
+  z.object({ type: z.literal("stored"), at: Position }),
+]);
+export type DownFrame = z.infer<typeof DownFrame>;

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { Refusal } from "./errors.ts";
+import { DAY_MS, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
+
+/** Reads settings from the environment. An empty one is unset; a wrong one is named, but its value never is. */
+export function readSettings<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
+  const given = Object.entries(env).flatMap(([name, raw]) => {
+    const value = raw?.replace(/^[\s"'“”‘’]+|[\s"'“”‘’]+$/g, "");
+    return value ? [[name, value] as const] : [];
+  });
+  const values = Object.fromEntries(given);
+  const result = schema.safeParse(values);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path: [name], message }) => {
+    if (typeof name !== "string") return message;
+    return name in values ? `${name} is wrong: it must be ${message}.` : `${name} is not set: it must be ${message}.`;
+  });
+  throw new Refusal([...new Set(problems)].join(" "));
+}
+
+export function matching(pattern: RegExp, expected: string) {
+  return z.string(expected).regex(pattern, expected);
+}
+
+function quantity(units: Record<string, number>, min: number, max: number, expected: string) {
+  return z
+    .string(expected)
+    .transform((text) => {
+      const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) *([a-z]*)$/.exec(text.toLowerCase()) ?? [];
+      return Number(amount) * (units[unit] ?? NaN);
+    })
+    .pipe(z.number(expected).min(min, expected).max(max, expected));
+}
+
+export function decimal(min: number, max: number) {
+  return quantity({ "": 1 }, min, max, `a number from ${min} to ${max}`);
+}
+
+export function whole(min: number, max: number) {
+  const expected = `a whole number from ${min} to ${max}`;
+  return quantity({ "": 1 }, min, max, expected).pipe(z.int(expected));
+}
+
+/** The longest is below the 24.8 days that a timer can count. */
+export const Milliseconds = quantity(
+  { s: SECOND_MS, m: MINUTE_MS, min: MINUTE_MS, h: HOUR_MS, d: DAY_MS },
+  SECOND_MS,
+  20 * DAY_MS,
+  "a time from 1s to 20d, such as 90s, 30m or 12h",
+);
+
+export const Bytes = quantity(
+  { m: MB, mb: MB, mib: MB, g: 1024 * MB, gb: 1024 * MB, gib: 1024 * MB },
+  256 * MB,
+  1024 * 1024 * MB,
+  "a size from 256m to 1024g, such as 1500m or 4g",
+).transform(Math.round);
+
+export const BaseUrl = z
+  .url({ protocol: /^https?$/, error: "a URL that starts with http:// or https://" })
+  .transform((url) => url.replace(/\/+$/, ""));
+
+export const Secret = matching(/^[!-~]+$/, "one word, with no spaces");
+
+export const LogLevel = z
+  .string()
+  .toLowerCase()
+  .pipe(z.enum(["debug", "info", "warn", "error"], "debug, info, warn or error"))
+  .default("info");

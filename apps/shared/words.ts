@@ -1,0 +1,31 @@
+import { DAY_MS, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
+
+const UNITS = [
+  ["d", DAY_MS],
+  ["h", HOUR_MS],
+  ["m", MINUTE_MS],
+  ["s", SECOND_MS],
+] as const;
+
+/** The two largest units: `0.4s`, `12s`, `3m 5s`, `2d 4h`. */
+export function duration(ms: number): string {
+  const index = UNITS.findIndex(([, size]) => ms >= size);
+  const [major, minor] = [UNITS[index], UNITS[index + 1]];
+  if (!major) return `${(Math.max(0, ms) / SECOND_MS).toFixed(1)}s`;
+  const rest = minor ? Math.floor((ms % major[1]) / minor[1]) : 0;
+  return `${Math.floor(ms / major[1])}${major[0]}${minor && rest > 0 ? ` ${rest}${minor[0]}` : ""}`;
+}
+
+export function megabytes(bytes: number): string {
+  return `${Math.ceil((bytes / MB) * 10) / 10} MB`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** At most `chars` UTF-16 units, ending in an ellipsis where it was cut. */
+export function clip(text: string, chars: number): string {
+  if (text.length <= chars) return text;
+  return `${text.slice(0, chars - 1).replace(/\p{Surrogate}$/u, "")}…`;
+}

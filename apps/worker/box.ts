@@ -1,0 +1,66 @@
+// What a sandbox is allowed. All of it comes from the worker's own settings, never from a record.
+import type Docker from "dockerode";
+import { MB } from "../shared/limits.ts";
+import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
+import { labelsFor, nameFor, RUN_LABEL, SANDBOX_IMAGE } from "./docker.ts";
+import type { Settings, Sizes } from "./settings.ts";
+import type { Subnet } from "./subnets.ts";
+
+export interface Launch {
+  session: string;
+  run: number;
+  token: string;
+  subnet: Subnet;
+  scaffoldVolume: string;
+}
+
+function environment(settings: Settings, { session, run, token }: Launch): string[] {
+  const proxy = { http_proxy: GATEWAY_URL, https_proxy: GATEWAY_URL, no_proxy: "localhost,127.0.0.1,::1,gateway" };
+  const subscription = settings.BERTH_HAS_API_KEY ? undefined : settings.CLAUDE_CODE_OAUTH_TOKEN;
+  return [
+    `BERTH_SESSION=${session}`,
+    `BERTH_RUN=${run}`,
+    `BERTH_TOKEN=${token}`,
+    ...(subscription ? [`CLAUDE_CODE_OAUTH_TOKEN=${subscription}`] : []),
+    ...Object.entries(proxy).flatMap(([name, value]) => [`${name}=${value}`, `${name.toUpperCase()}=${value}`]),
+  ];
+}
+
+export function describeBox(settings: Settings, sizes: Sizes, launch: Launch): Docker.ContainerCreateOptions {
+  const { session, run, subnet, scaffoldVolume } = launch;
+  const name = nameFor(settings.BERTH_STACK, session);
+  return {
+    name,
+    Image: SANDBOX_IMAGE,
+    Hostname: session,
+    User: "1000:1000",
+    Env: environment(settings, launch),
+    Labels: { ...labelsFor(settings.BERTH_STACK, session), [RUN_LABEL]: String(run) },
+    NetworkingConfig: { EndpointsConfig: { [name]: { IPAMConfig: { IPv4Address: subnet.sandbox } } } },
+    HostConfig: {
+      Mounts: [
+        { Type: "volume", Source: name, Target: SANDBOX_HOME },
+        { Type: "volume", Source: scaffoldVolume, Target: SANDBOX_SCAFFOLD, ReadOnly: true },
+      ],
+      NetworkMode: name,
+      ExtraHosts: [`gateway:${subnet.gateway}`],
+      // Engines before 26 forward DNS queries out of an internal network, so give them nowhere to go.
+      Dns: ["127.0.0.1"],
+      CapDrop: ["ALL"],
+      SecurityOpt: ["no-new-privileges:true"],
+      Runtime: settings.SANDBOX_RUNTIME,
+      // The runner must be PID 1, where the agent's signals cannot end it.
+      Init: false,
+      Memory: sizes.memoryBytes,
+      MemorySwap: sizes.memoryBytes,
+      NanoCpus: Math.round(sizes.cpus * 1e9),
+      PidsLimit: settings.SANDBOX_PIDS,
+      ShmSize: 256 * MB,
+      // When the host runs short, a sandbox gives way before Berth's services do.
+      CpuShares: 512,
+      OomScoreAdj: 500,
+      Ulimits: [{ Name: "core", Soft: 0, Hard: 0 }],
+      LogConfig: { Type: "json-file", Config: { "max-size": "1m", "max-file": "2" } },
+    },
+  };
+}

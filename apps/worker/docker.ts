@@ -1,0 +1,34 @@
+// Names and labels of all that a worker makes, and Docker's ways of saying "that is so already".
+
+export const SANDBOX_IMAGE = "berth-sandbox";
+export const STACK_LABEL = "berth.stack";
+export const SESSION_LABEL = "berth.session";
+export const RUN_LABEL = "berth.run";
+
+/** A session's container, network and volume share this name. */
+export const nameFor = (stack: string, session: string) => `${stack}-session-${session}`;
+
+export const labelsFor = (stack: string, session: string) => ({ [STACK_LABEL]: stack, [SESSION_LABEL]: session });
+
+export const NOT_MODIFIED = 304;
+export const NOT_FOUND = 404;
+export const CONFLICT = 409;
+
+/** Resolves to null where Docker answers with one of these statuses. */
+export async function unless<T>(statuses: number[], call: Promise<T>): Promise<T | null> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof Error && "statusCode" in error && statuses.includes(Number(error.statusCode))) return null;
+    throw error;
+  }
+}
+
+/** The output of a container without a terminal: each piece follows an 8-byte header that ends in its length. */
+export function textOfLogs(frames: Buffer): string {
+  const pieces: Buffer[] = [];
+  for (let at = 0; at + 8 <= frames.length; at += 8 + frames.readUInt32BE(at + 4)) {
+    pieces.push(frames.subarray(at + 8, at + 8 + frames.readUInt32BE(at + 4)));
+  }
+  return Buffer.concat(pieces).toString();
+}

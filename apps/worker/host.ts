@@ -1,0 +1,54 @@
+import type Docker from "dockerode";
+import { z } from "zod";
+import { messageOf, Refusal } from "../shared/errors.ts";
+import { Addresses } from "../shared/store/hosts.ts";
+import { NOT_FOUND, SANDBOX_IMAGE, STACK_LABEL, textOfLogs, unless } from "./docker.ts";
+
+const Info = z.object({ MemTotal: z.number(), NCPU: z.number(), Runtimes: z.record(z.string(), z.unknown()) });
+
+/** Checks at start-up that this engine can run a sandbox, and tells its size. */
+export async function inspectHost(docker: Docker, runtime?: string): Promise<{ memoryBytes: number; cpus: number }> {
+  const info = Info.parse(
+    await docker.info().catch((error: unknown) => {
+      throw new Refusal(`DOCKER_SOCKET is wrong: no Docker engine answers there (${messageOf(error)}).`);
+    }),
+  );
+  if (runtime && !(runtime in info.Runtimes)) {
+    throw new Refusal(`SANDBOX_RUNTIME is wrong: this engine has ${Object.keys(info.Runtimes).join(", ")}.`);
+  }
+  if (!(await unless([NOT_FOUND], docker.getImage(SANDBOX_IMAGE).inspect()))) {
+    throw new Refusal(`The image ${SANDBOX_IMAGE} is missing: run docker compose build.`);
+  }
+  return { memoryBytes: info.MemTotal, cpus: info.NCPU };
+}
+
+/** Read from the kernel's tables, which also hold the addresses of interfaces that are down. */
+const LIST_ADDRESSES = `
+  const read = (name) => fs.existsSync("/proc/net/" + name) ? fs.readFileSync("/proc/net/" + name, "utf8") : "";
+  const v4 = [...read("fib_trie").matchAll(/(\\S+)\\n\\s+\\/32 host LOCAL/g)].map((match) => match[1]);
+  const v6 = (read("if_inet6").match(/^\\w{32}/gm) ?? []).map((hex) => hex.match(/.{4}/g).join(":"));
+  console.log("addresses", JSON.stringify([...new Set([...v4, ...v6])]));`;
+
+/** The host's own addresses. Only a container on the host's network can see them. */
+export async function findHostAddresses(docker: Docker, stack: string): Promise<string[]> {
+  const probe = await docker.createContainer({
+    Image: SANDBOX_IMAGE,
+    Entrypoint: ["node", "-e", LIST_ADDRESSES],
+    Labels: { [STACK_LABEL]: stack },
+    HostConfig: {
+      NetworkMode: "host",
+      UsernsMode: "host",
+      CapDrop: ["ALL"],
+      ReadonlyRootfs: true,
+      LogConfig: { Type: "json-file", Config: {} },
+    },
+  });
+  try {
+    await probe.start();
+    await probe.wait();
+    const output = textOfLogs(await probe.logs({ stdout: true }));
+    return Addresses.parse(JSON.parse(output.replace("addresses", "")));
+  } finally {
+    await probe.remove({ force: true });
+  }
+}

@@ -1,0 +1,43 @@
+import { WaitingError, Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import type { Log } from "../shared/log.ts";
+import { Job, ordersChannel, queueName } from "../shared/store/orders.ts";
+import type { Keeper } from "./keeper.ts";
+
+interface Parts {
+  connect: () => Redis;
+  host: string;
+  slots: number;
+  keeper: Keeper;
+  log: Log;
+}
+
+/** Takes this host's jobs, one for each slot. Resolves to a function that hands them back to the queue. */
+export async function takeJobs({ connect, host, slots, keeper, log }: Parts): Promise<() => Promise<void>> {
+  const notices = connect();
+  notices.on("message", (_channel: string, session: string) => {
+    keeper.orderChanged(session).catch((error: unknown) => log.warn({ session, err: error }, "could not kill"));
+  });
+  await notices.subscribe(ordersChannel(host));
+  notices.on("ready", () => keeper.rereadAll());
+
+  const leaving = new AbortController();
+  const worker = new Worker(
+    queueName(host),
+    async (job, lock) => {
+      await keeper.keep(Job.parse(job.data).session, leaving.signal);
+      if (!leaving.signal.aborted) return;
+      await job.moveToWait(lock);
+      throw new WaitingError();
+    },
+    // A dead worker's jobs come back within 13 s, and no number of stalls fails one.
+    { connection: connect(), concurrency: slots, lockDuration: 10_000, stalledInterval: 3000, maxStalledCount: 1e9 },
+  );
+  worker.on("error", (error) => log.debug({ cause: error.message }, "queue error"));
+
+  return async () => {
+    const closing = worker.close();
+    leaving.abort();
+    await closing;
+  };
+}

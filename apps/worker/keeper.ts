@@ -1,0 +1,114 @@
+// The job: keep one session's container matching its order until the session sleeps. Running it twice is harmless.
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
+import { messageOf } from "../shared/errors.ts";
+import type { Log } from "../shared/log.ts";
+import { type Order, readOrder } from "../shared/store/orders.ts";
+import { type Ending, sendReport } from "../shared/store/reports.ts";
+import type { Sandboxes } from "./sandboxes.ts";
+import { nextStep } from "./step.ts";
+
+const START_TRIES = 5;
+const RETRY_MS = 500;
+/** Notices of change can be lost, so an order is also read this often. */
+const REREAD_MS = 30_000;
+
+export class Keeper {
+  readonly #redis: Redis;
+  readonly #sandboxes: Sandboxes;
+  readonly #log: Log;
+  readonly #changes = new EventEmitter<Record<string, []>>();
+
+  constructor(redis: Redis, sandboxes: Sandboxes, log: Log) {
+    this.#redis = redis;
+    this.#sandboxes = sandboxes;
+    this.#log = log;
+  }
+
+  /** Resolves when the session sleeps, or when `leaving` is aborted; the container then stays for the next worker. */
+  async keep(session: string, leaving: AbortSignal): Promise<void> {
+    const failures = { run: 0, count: 0 };
+    while (!leaving.aborted) {
+      // Listening begins before the order is read, so no change falls between the two.
+      const round = new AbortController();
+      const signal = AbortSignal.any([round.signal, leaving]);
+      const changed = Promise.race([once(this.#changes, session, { signal }), sleep(REREAD_MS, null, { signal })]);
+      try {
+        const quietly = changed.catch(() => {});
+        if ((await this.#step(session, failures, quietly, signal)) === "finished") return;
+      } catch (error) {
+        if (leaving.aborted) return;
+        this.#log.warn({ session, err: error }, "could not tend the sandbox");
+        await sleep(RETRY_MS);
+      } finally {
+        round.abort();
+      }
+    }
+  }
+
+  /** Every worker on the host hears of a change, so a kill works even when the session's job has no live worker. */
+  async orderChanged(session: string): Promise<void> {
+    if (this.#changes.emit(session)) return;
+    const order = await readOrder(this.#redis, session);
+    if (!order || order.killing === null) return;
+    const sandbox = await this.#sandboxes.find(session);
+    if (sandbox && sandbox.run <= order.killing) await this.#sandboxes.kill(sandbox);
+    await this.#confirmKill(session, order);
+  }
+
+  /** After a break in the connection that carries the notices. */
+  rereadAll(): void {
+    for (const session of this.#changes.eventNames()) this.#changes.emit(String(session));
+  }
+
+  async #step(
+    session: string,
+    failures: { run: number; count: number },
+    changed: Promise<unknown>,
+    signal: AbortSignal,
+  ): Promise<"finished" | void> {
+    // The container is looked at first, so it is never newer than the order that it is compared with.
+    const sandbox = await this.#sandboxes.find(session);
+    const order = await readOrder(this.#redis, session);
+    if (!order) return "finished";
+    const step = nextStep(order, sandbox);
+    if (step.do === "remove") await this.#sandboxes.kill(step.sandbox);
+    await this.#confirmKill(session, order);
+
+    const report = async (ending: Ending) => {
+      this.#log.warn({ session, run: order.run, ending }, "sandbox ended");
+      await sendReport(this.#redis, { type: "ended", session, run: order.run, ending });
+      await changed;
+    };
+    switch (step.do) {
+      case "remove":
+        await this.#sandboxes.remove(step.sandbox);
+        return this.#log.info({ session, run: step.sandbox.run }, "sandbox removed");
+      case "finish":
+        await this.#sandboxes.removeNetwork(session);
+        return "finished";
+      case "watch":
+        await Promise.race([changed, this.#sandboxes.exit(step.sandbox, signal)]);
+        return;
+      case "report-exit":
+        return report(await this.#sandboxes.ending(step.sandbox));
+      case "report-vanished":
+        // The runner may have linked since the container was looked at, if another worker started it.
+        return (await this.#sandboxes.find(session))?.phase === "running" ? undefined : report({ cause: "vanished" });
+      case "start":
+        try {
+          await this.#sandboxes.start(session, order.run, step.token, order.scaffold);
+          return this.#log.info({ session, run: order.run }, "sandbox started");
+        } catch (error) {
+          Object.assign(failures, { run: order.run, count: failures.run === order.run ? failures.count + 1 : 1 });
+          if (failures.count < START_TRIES) throw error;
+          return report({ cause: "not-started", reason: messageOf(error) });
+        }
+    }
+  }
+
+  async #confirmKill(session: string, { killing }: Order): Promise<void> {
+    if (killing !== null) await sendReport(this.#redis, { type: "removed", session, run: killing });
+  }
+}

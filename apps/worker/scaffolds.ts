@@ -1,0 +1,38 @@
+import { Readable } from "node:stream";
+import type Docker from "dockerode";
+import { SANDBOX_SCAFFOLD, SERVICE_PORT } from "../shared/protocol.ts";
+import { Serial } from "../shared/serial.ts";
+import { SCAFFOLDS_PATH } from "../shared/store/orders.ts";
+import { CONFLICT, NOT_FOUND, SANDBOX_IMAGE, STACK_LABEL, unless } from "./docker.ts";
+
+/**
+ * Gives the name of a volume that holds the scaffold with that hash, fetched from the bot on first use.
+ * A container that never starts makes the volume and fills it. While it exists, the volume may be incomplete.
+ */
+export function createScaffoldVolumes(docker: Docker, stack: string, serviceKey: string) {
+  const serial = new Serial();
+  const Labels = { [STACK_LABEL]: stack };
+
+  async function fill(name: string, hash: string): Promise<void> {
+    const response = await fetch(`http://bot:${SERVICE_PORT}${SCAFFOLDS_PATH}/${hash}`, {
+      headers: { authorization: serviceKey },
+    });
+    if (!response.ok || !response.body) throw new Error(`The bot did not give the scaffold (${response.status}).`);
+    const VolumeOptions = { NoCopy: true, Labels, DriverConfig: { Name: "local", Options: {} } };
+    const Mounts = [{ Type: "volume" as const, Source: name, Target: SANDBOX_SCAFFOLD, VolumeOptions }];
+    const HostConfig = { Mounts, NetworkMode: "none" };
+    await unless([CONFLICT], docker.createContainer({ name, Image: SANDBOX_IMAGE, Labels, HostConfig }));
+    await docker.getContainer(name).putArchive(Readable.from(response.body), { path: SANDBOX_SCAFFOLD });
+    await unless([NOT_FOUND, CONFLICT], docker.getContainer(name).remove());
+  }
+
+  return (hash: string): Promise<string> =>
+    serial.run(hash, async () => {
+      const name = `${stack}-scaffold-${hash}`;
+      const exists = await unless([NOT_FOUND], docker.getVolume(name).inspect());
+      if (!exists || (await unless([NOT_FOUND], docker.getContainer(name).inspect()))) await fill(name, hash);
+      return name;
+    });
+}
+
+export type ScaffoldVolumes = ReturnType<typeof createScaffoldVolumes>;

@@ -1,0 +1,50 @@
+import ipaddr from "ipaddr.js";
+import { z } from "zod";
+import { MB } from "../shared/limits.ts";
+import { Bytes, decimal, LogLevel, matching, Secret, whole } from "../shared/settings.ts";
+
+function isUsableRange(text: string): boolean {
+  if (!ipaddr.IPv4.isValidCIDRFourPartDecimal(text)) return false;
+  const [address, bits] = ipaddr.IPv4.parseCIDR(text);
+  return bits >= 8 && bits <= 24 && address.range() === "private";
+}
+
+export const Settings = z.object({
+  BERTH_STACK: matching(/^[a-z0-9][a-z0-9_-]*$/, "the name of the compose project"),
+  BERTH_HAS_API_KEY: z.string().optional(),
+  CLAUDE_CODE_OAUTH_TOKEN: Secret.optional(),
+  WORKER_SLOTS: whole(1, 1000).optional(),
+  SANDBOX_MEMORY: Bytes.optional(),
+  SANDBOX_CPUS: decimal(0.1, 1024).optional(),
+  SANDBOX_PIDS: whole(128, 1_000_000).default(2048),
+  SANDBOX_RUNTIME: matching(/^[\w.-]+$/, "the name of a Docker runtime, such as runsc").optional(),
+  SANDBOX_SUBNET: z
+    .string()
+    .refine(isUsableRange, "a private IPv4 range from /8 to /24, such as 10.213.0.0/16")
+    .default("10.213.0.0/16"),
+  LOG_LEVEL: LogLevel,
+});
+export type Settings = z.infer<typeof Settings>;
+
+export interface Sizes {
+  slots: number;
+  memoryBytes: number;
+  cpus: number;
+}
+
+/** What the host's own system and Berth's services need. */
+const RESERVED_BYTES = 600 * MB;
+/** What an awake session is expected to use on average. Its limit is far higher, for builds and browsers. */
+const SLOT_BYTES = 400 * MB;
+
+const clamp = (value: number, min: number, max: number) => Math.min(max, Math.max(min, value));
+
+/** The sizes that the owner did not set follow from the host. */
+export function sizesFor(settings: Settings, host: { memoryBytes: number; cpus: number }): Sizes {
+  const spare = host.memoryBytes - RESERVED_BYTES;
+  return {
+    slots: settings.WORKER_SLOTS ?? clamp(Math.floor(spare / SLOT_BYTES), 2, 100),
+    memoryBytes: settings.SANDBOX_MEMORY ?? clamp(Math.floor((spare * 0.75) / MB), 512, 8192) * MB,
+    cpus: Math.min(host.cpus, settings.SANDBOX_CPUS ?? Math.max(host.cpus - 0.5, 0.9)),
+  };
+}
