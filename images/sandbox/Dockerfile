@@ -65,6 +65,7 @@ ENV HOME=/home/agent \
     NPM_CONFIG_UPDATE_NOTIFIER=false
 USER agent
 WORKDIR /home/agent
-ENTRYPOINT []
+# env just runs the command. An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
+ENTRYPOINT ["/usr/bin/env"]
 CMD ["/opt/berth/bin/runner", "--disable-sigusr1", "/opt/berth/runner/main.js"]
 COPY --from=runner /runner /opt/berth/runner

@@ -19,5 +19,6 @@ COPY images/services/berth-health images/services/berth-redis /usr/local/bin/
 RUN chmod 755 /usr/local/bin/berth-*
 ENV NODE_ENV=production
 USER node
-ENTRYPOINT []
+# env just runs the command. An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
+ENTRYPOINT ["/usr/bin/env"]
 COPY --from=sources /apps apps
