@@ -10,6 +10,6 @@ export async function startRedis() {
   return {
     host: container.getHost(),
     port: container.getMappedPort(6379),
-    stop: async () => void (await container.stop()),
+    stop: () => container.stop(),
   };
 }

@@ -130,7 +130,7 @@ test("of the injected faults, only a dropped reply delivers the message", async 
   const { tg, api, user } = await start();
   for (const fault of [{ status: 429, retryAfter: 3 }, "reset", "drop-reply"] as const) {
     tg.failNext("sendMessage", fault);
-    await expect(api.sendMessage(7, JSON.stringify(fault))).rejects.toThrow();
+    await expect(api.sendMessage(7, JSON.stringify(fault))).rejects.toThrow(/429|Network/);
   }
   tg.setDown(true);
   await expect(api.sendMessage(7, "down")).rejects.toThrow(/Network/);

@@ -13,7 +13,8 @@ export async function until<T>(check: () => T | Promise<T>, { timeoutMs = 45_000
     } catch (error) {
       cause = error;
     }
-    if (performance.now() > deadline) throw new Error(`Still not so after ${timeoutMs} ms: ${check}`, { cause });
+    if (performance.now() > deadline)
+      throw new Error(`Still not so after ${timeoutMs} ms: ${String(check)}`, { cause });
     await pause(50);
   }
 }

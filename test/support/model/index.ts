@@ -43,7 +43,7 @@ export class ScriptedModel {
       else await sendReply(response, request, await this.#answer(request));
     } catch (thrown) {
       // 402 ends the CLI's turn at once, so a step that throws shows up in the chat instead of being retried.
-      const error = thrown instanceof ApiError ? thrown : new ApiError(402, `The script threw: ${thrown}`);
+      const error = thrown instanceof ApiError ? thrown : new ApiError(402, `The script threw: ${String(thrown)}`);
       const { status, message, headers } = error;
       if (!request && thrown === error) this.refusals.push({ path: incoming.url ?? "", status, message });
       if (response.headersSent) response.destroy();

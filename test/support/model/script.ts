@@ -40,7 +40,7 @@ export class Script {
     this.#changes.notify();
     if (this.#failing && this.#failing.left-- > 0) throw this.#failing.failure.error;
 
-    const conversation = `${request.headers["x-claude-code-session-id"]} ${request.body.messages.length} ${request.text}`;
+    const conversation = `${String(request.headers["x-claude-code-session-id"])} ${request.body.messages.length} ${request.text}`;
     if (this.#last?.conversation !== conversation) {
       this.#last = { conversation, outcome: resolve(this.#steps.shift() ?? "(script ended)", request) };
     }

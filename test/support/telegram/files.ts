@@ -29,9 +29,9 @@ export class Files {
   }
 
   /** Checks what the bot sends: an upload, or the id of a stored file. */
-  accept(kind: FileKind, input: unknown): ChatFile {
+  accept(kind: FileKind, input?: Upload | string): ChatFile {
     if (!input) throw badRequest(`there is no ${kind} in the request`);
-    const source = input instanceof Upload ? input : this.#byId.get(String(input));
+    const source = input instanceof Upload ? input : this.#byId.get(input);
     if (!source) throw badRequest("wrong file identifier/HTTP URL specified");
     const { name, bytes } = source;
     if (bytes.length === 0) throw badRequest("file must be non-empty");

@@ -78,7 +78,7 @@ export class FakeTelegram {
       if (typeof fault === "object") reply = refusalFor(fault);
       else if (fault !== "reset") reply = await this.#run(call, hangUp.signal);
     } catch (error) {
-      reply = error instanceof Refusal ? error : new Refusal(500, `Internal Server Error: ${error}`);
+      reply = error instanceof Refusal ? error : new Refusal(500, `Internal Server Error: ${String(error)}`);
       if (error instanceof Refusal) this.refusals.push(call);
     }
 

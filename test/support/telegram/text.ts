@@ -25,14 +25,14 @@ export function readCaption(params: Params): Formatted {
 
 export const codePoints = (text: string) => Array.from(text).length;
 
-export function isLinkable(url: unknown) {
-  const parsed = URL.parse(String(url).includes("://") ? String(url) : `http://${url}`);
+export function isLinkable(url = "") {
+  const parsed = URL.parse(url.includes("://") ? url : `http://${url}`);
   if (parsed?.protocol === "tg:") return true;
   // A host without a dot, such as localhost, is refused.
   return !!parsed && /^https?:$/.test(parsed.protocol) && /[.:]/.test(parsed.hostname) && !parsed.username;
 }
 
-function format(value: unknown, entities: Entity[] = [], parseMode?: string): Formatted {
+function format(value: string | number | undefined, entities: Entity[] = [], parseMode?: string): Formatted {
   if (parseMode) throw new Refusal(400, "The fake Telegram takes entities, and does not implement parse_mode");
   const text = String(value ?? "");
   if (!text.isWellFormed()) throw badRequest("strings must be encoded in UTF-8");

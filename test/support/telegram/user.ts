@@ -49,7 +49,7 @@ export class User {
     const button = message.everyButton.find(({ text }) =>
       label instanceof RegExp ? has(text, label) : text === label,
     );
-    if (!button?.callback_data) throw new Error(`No button ${label} on ${message}`);
+    if (!button?.callback_data) throw new Error(`No button ${label} on ${String(message)}`);
     const { taps, updates, changes } = this.#state;
     const id = randomUUID();
     taps.set(id, {});
@@ -72,7 +72,7 @@ export class User {
       if (message) this.#seen.add(message);
       return message;
     };
-    const explain = () => `the bot to say ${pattern}. The chat:\n${this.transcript(chat)}`;
+    const explain = () => `the bot to say ${String(pattern)}. The chat:\n${this.transcript(chat)}`;
     return this.#state.changes.wait(take, explain, timeoutMs);
   }
 
