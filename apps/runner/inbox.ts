@@ -57,10 +57,9 @@ export class Inbox {
   }
 
   async #interrupt(id: string): Promise<void> {
-    const { engine, questions, journal } = this.#parts;
-    await (await engine).interrupt();
+    const { engine, questions } = this.#parts;
+    await (await engine).interrupt(id);
     questions.withdrawAll();
-    journal.add({ type: "taken", commands: [id] });
   }
 
   async #prompt(prompt: Prompt, signal: AbortSignal): Promise<void> {

@@ -2,7 +2,7 @@
 import type Docker from "dockerode";
 import { MB } from "../shared/limits.ts";
 import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
-import { labelsFor, nameFor, RUN_LABEL, SANDBOX_IMAGE } from "./docker.ts";
+import { labelsFor, nameFor, RUN_LABEL } from "./docker.ts";
 import type { Settings, Sizes } from "./settings.ts";
 import type { Subnet } from "./subnets.ts";
 
@@ -31,7 +31,7 @@ export function describeBox(settings: Settings, sizes: Sizes, launch: Launch): D
   const name = nameFor(settings.BERTH_STACK, session);
   return {
     name,
-    Image: SANDBOX_IMAGE,
+    Image: settings.SANDBOX_IMAGE,
     Hostname: session,
     User: "1000:1000",
     Env: environment(settings, launch),
@@ -46,6 +46,7 @@ export function describeBox(settings: Settings, sizes: Sizes, launch: Launch): D
       ExtraHosts: [`gateway:${subnet.gateway}`],
       // Engines before 26 forward DNS queries out of an internal network, so give them nowhere to go.
       Dns: ["127.0.0.1"],
+      DnsOptions: ["timeout:1", "attempts:1"],
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges:true"],
       Runtime: settings.SANDBOX_RUNTIME,

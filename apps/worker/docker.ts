@@ -1,6 +1,5 @@
 // Names and labels of all that a worker makes, and Docker's ways of saying "that is so already".
 
-export const SANDBOX_IMAGE = "berth-sandbox";
 export const STACK_LABEL = "berth.stack";
 export const SESSION_LABEL = "berth.session";
 export const RUN_LABEL = "berth.run";

@@ -2,12 +2,14 @@ import type Docker from "dockerode";
 import { z } from "zod";
 import { messageOf, Refusal } from "../shared/errors.ts";
 import { Addresses } from "../shared/store/hosts.ts";
-import { NOT_FOUND, SANDBOX_IMAGE, STACK_LABEL, textOfLogs, unless } from "./docker.ts";
+import { NOT_FOUND, STACK_LABEL, textOfLogs, unless } from "./docker.ts";
+import type { Settings } from "./settings.ts";
 
 const Info = z.object({ MemTotal: z.number(), NCPU: z.number(), Runtimes: z.record(z.string(), z.unknown()) });
 
 /** Checks at start-up that this engine can run a sandbox, and tells its size. */
-export async function inspectHost(docker: Docker, runtime?: string): Promise<{ memoryBytes: number; cpus: number }> {
+export async function inspectHost(docker: Docker, settings: Settings): Promise<{ memoryBytes: number; cpus: number }> {
+  const { SANDBOX_RUNTIME: runtime, SANDBOX_IMAGE: image } = settings;
   const info = Info.parse(
     await docker.info().catch((error: unknown) => {
       throw new Refusal(`DOCKER_SOCKET is wrong: no Docker engine answers there (${messageOf(error)}).`);
@@ -16,8 +18,8 @@ export async function inspectHost(docker: Docker, runtime?: string): Promise<{ m
   if (runtime && !(runtime in info.Runtimes)) {
     throw new Refusal(`SANDBOX_RUNTIME is wrong: this engine has ${Object.keys(info.Runtimes).join(", ")}.`);
   }
-  if (!(await unless([NOT_FOUND], docker.getImage(SANDBOX_IMAGE).inspect()))) {
-    throw new Refusal(`The image ${SANDBOX_IMAGE} is missing: run docker compose build.`);
+  if (!(await unless([NOT_FOUND], docker.getImage(image).inspect()))) {
+    throw new Refusal(`SANDBOX_IMAGE is wrong: this engine has no ${image}. docker compose build makes berth-sandbox.`);
   }
   return { memoryBytes: info.MemTotal, cpus: info.NCPU };
 }
@@ -30,11 +32,11 @@ const LIST_ADDRESSES = `
   console.log("addresses", JSON.stringify([...new Set([...v4, ...v6])]));`;
 
 /** The host's own addresses. Only a container on the host's network can see them. */
-export async function findHostAddresses(docker: Docker, stack: string): Promise<string[]> {
+export async function findHostAddresses(docker: Docker, settings: Settings): Promise<string[]> {
   const probe = await docker.createContainer({
-    Image: SANDBOX_IMAGE,
+    Image: settings.SANDBOX_IMAGE,
     Entrypoint: ["node", "-e", LIST_ADDRESSES],
-    Labels: { [STACK_LABEL]: stack },
+    Labels: { [STACK_LABEL]: settings.BERTH_STACK },
     HostConfig: {
       NetworkMode: "host",
       UsernsMode: "host",

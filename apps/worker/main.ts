@@ -23,11 +23,11 @@ await runService({
     const { host } = identity;
     const stack = settings.BERTH_STACK;
     const docker = new Docker({ socketPath: "/var/run/docker.sock" });
-    const sizes = sizesFor(settings, await inspectHost(docker, settings.SANDBOX_RUNTIME));
+    const sizes = sizesFor(settings, await inspectHost(docker, settings));
     const connect = () => connectRedis(identity, log);
     const redis = connect();
 
-    const publishAddresses = async () => writeHostAddresses(redis, host, await findHostAddresses(docker, stack));
+    const publishAddresses = async () => writeHostAddresses(redis, host, await findHostAddresses(docker, settings));
     await publishAddresses();
     every(10 * MINUTE_MS, log, "find the host's addresses", publishAddresses);
 
@@ -38,7 +38,7 @@ await runService({
       docker,
       stack,
       networks,
-      scaffoldVolume: createScaffoldVolumes(docker, stack, identity.serviceKey),
+      scaffoldVolume: createScaffoldVolumes(docker, settings, identity.serviceKey),
       describe: (launch) => describeBox(settings, sizes, launch),
     });
     const keeper = new Keeper(redis, sandboxes, log);

@@ -3,13 +3,15 @@ import type Docker from "dockerode";
 import { SANDBOX_SCAFFOLD, SERVICE_PORT } from "../shared/protocol.ts";
 import { Serial } from "../shared/serial.ts";
 import { SCAFFOLDS_PATH } from "../shared/store/orders.ts";
-import { CONFLICT, NOT_FOUND, SANDBOX_IMAGE, STACK_LABEL, unless } from "./docker.ts";
+import { CONFLICT, NOT_FOUND, STACK_LABEL, unless } from "./docker.ts";
+import type { Settings } from "./settings.ts";
 
 /**
  * Gives the name of a volume that holds the scaffold with that hash, fetched from the bot on first use.
  * A container that never starts makes the volume and fills it. While it exists, the volume may be incomplete.
  */
-export function createScaffoldVolumes(docker: Docker, stack: string, serviceKey: string) {
+export function createScaffoldVolumes(docker: Docker, settings: Settings, serviceKey: string) {
+  const { BERTH_STACK: stack, SANDBOX_IMAGE: Image } = settings;
   const serial = new Serial();
   const Labels = { [STACK_LABEL]: stack };
 
@@ -21,7 +23,7 @@ export function createScaffoldVolumes(docker: Docker, stack: string, serviceKey:
     const VolumeOptions = { NoCopy: true, Labels, DriverConfig: { Name: "local", Options: {} } };
     const Mounts = [{ Type: "volume" as const, Source: name, Target: SANDBOX_SCAFFOLD, VolumeOptions }];
     const HostConfig = { Mounts, NetworkMode: "none" };
-    await unless([CONFLICT], docker.createContainer({ name, Image: SANDBOX_IMAGE, Labels, HostConfig }));
+    await unless([CONFLICT], docker.createContainer({ name, Image, Labels, HostConfig }));
     await docker.getContainer(name).putArchive(Readable.from(response.body), { path: SANDBOX_SCAFFOLD });
     await unless([NOT_FOUND, CONFLICT], docker.getContainer(name).remove());
   }

@@ -14,6 +14,7 @@ export const Settings = z.object({
   BERTH_HAS_API_KEY: z.string().optional(),
   CLAUDE_CODE_OAUTH_TOKEN: Secret.optional(),
   WORKER_SLOTS: whole(1, 1000).optional(),
+  SANDBOX_IMAGE: matching(/^[\w./:@-]+$/, "the name of an image built on berth-sandbox").default("berth-sandbox"),
   SANDBOX_MEMORY: Bytes.optional(),
   SANDBOX_CPUS: decimal(0.1, 1024).optional(),
   SANDBOX_PIDS: whole(128, 1_000_000).default(2048),

@@ -27,19 +27,14 @@ RUN apt-get update \
  && apt-get clean && rm -rf /var/lib/apt/lists/* \
  && find / -xdev -type f -perm /6000 -exec chmod ug-s {} +
 
-# Node looks in /node_modules from every folder, for `import` as for `require`. npm would take that folder to mean that
-# / is the project of every folder with no package.json, so it is taught to pass over it.
 # With PLAYWRIGHT_BROWSERS_PATH=0 each copy of Playwright has browsers of its own, so a project's copy can install some.
 ARG PLAYWRIGHT_VERSION=1.64.1
-ENV PLAYWRIGHT_BROWSERS_PATH=0
+ENV PLAYWRIGHT_BROWSERS_PATH=0 \
+    NODE_PATH=/opt/playwright/node_modules
 COPY images/sandbox/link-browsers.cjs /opt/playwright/
 RUN npm install --prefix /opt/playwright --ignore-scripts --no-audit --no-fund "playwright@$PLAYWRIGHT_VERSION" \
- && ln -s /opt/playwright/node_modules /node_modules \
- && ln -s /node_modules/.bin/playwright /usr/local/bin/playwright \
+ && ln -s /opt/playwright/node_modules/.bin/playwright /usr/local/bin/playwright \
  && node /opt/playwright/link-browsers.cjs \
- && sed -i "s|await dirExists(p, 'node_modules')|(p !== '/' \&\& &)|" \
-      /usr/local/lib/node_modules/npm/node_modules/@npmcli/config/lib/index.js \
- && cd /tmp && test "$(npm prefix)" = /tmp \
  && rm -rf /root/.npm /tmp/*
 
 # A process whose program its user cannot read hides its environment and memory from that user: hence 0711, twice.

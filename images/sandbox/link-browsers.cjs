@@ -1,6 +1,6 @@
 // Puts Debian's programs where Playwright expects its own downloads. Only its registry knows those paths.
 const { mkdirSync, statSync, symlinkSync, writeFileSync } = require("node:fs");
-const { dirname } = require("node:path");
+const path = require("node:path");
 const { registry } = require("playwright-core/lib/coreBundle").registry;
 
 const programs = {
@@ -12,7 +12,7 @@ const programs = {
 for (const [name, program] of Object.entries(programs)) {
   statSync(program);
   const expected = registry.findExecutable(name);
-  mkdirSync(dirname(expected.executablePath()), { recursive: true });
+  mkdirSync(path.dirname(expected.executablePath()), { recursive: true });
   symlinkSync(program, expected.executablePath());
   writeFileSync(`${expected.directory}/INSTALLATION_COMPLETE`, "");
 }

@@ -28,8 +28,8 @@ export interface Engine {
   unread(): number;
   /** Rejects for a model that cannot be used. */
   setModel(model: string): Promise<void>;
-  /** Drops the unread prompts, and resolves once no turn is running. */
-  interrupt(): Promise<void>;
+  /** Drops the unread prompts. Once no turn is running, it reports the id as read, and resolves. */
+  interrupt(id: string): Promise<void>;
 }
 
 export interface EngineSetup {

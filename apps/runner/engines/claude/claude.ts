@@ -90,9 +90,10 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
       await claude.setModel(model);
       conversation.update({ model });
     },
-    async interrupt() {
+    async interrupt(id) {
       await (claude as Interruptible).interrupt({ cancelQueued: true });
       await until(() => !turns.isRunning);
+      setup.emit({ type: "read", prompts: [id] });
     },
   };
 }

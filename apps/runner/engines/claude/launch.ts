@@ -50,6 +50,7 @@ export function launchOptions(setup: EngineSetup, onStderr: (text: string) => vo
       CLAUDE_CONFIG_DIR: configFolder(setup.volume.home),
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       // The workspace's settings, which the agent can write, may not redirect model calls.
+      // It also keeps the session's token out of the agent's shell.
       CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
       // The transcript is written before a result is given, so a kill just after it loses nothing.
       CLAUDE_CODE_EAGER_FLUSH: "1",

@@ -1,0 +1,73 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { Api } from "grammy";
+import { Redis } from "ioredis";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { Batch } from "../../apps/bot/batch.ts";
+import { createDeliver } from "../../apps/bot/outbox/deliver.ts";
+import { Outbox } from "../../apps/bot/outbox/outbox.ts";
+import { createLog } from "../../apps/shared/log.ts";
+import { startRedis } from "../support/redis.ts";
+import { FakeTelegram } from "../support/telegram/index.ts";
+import { until } from "../support/until.ts";
+
+const TOKEN = "1:dummy";
+const log = createLog("fatal", []);
+let server: Awaited<ReturnType<typeof startRedis>>;
+let redis: Redis;
+
+beforeAll(async () => {
+  server = await startRedis();
+  redis = new Redis(server.port, server.host);
+});
+afterAll(async () => {
+  redis.disconnect();
+  await server.stop();
+});
+
+async function setUp() {
+  const tg = new FakeTelegram({ token: TOKEN });
+  await once(tg.server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(async () => {
+    await until(async () => (await redis.hlen("berth:outbox")) === 0);
+    tg.server.close().closeAllConnections();
+  });
+  const api = new Api(TOKEN, { apiRoot: `http://127.0.0.1:${(tg.server.address() as AddressInfo).port}` });
+  const outbox = new Outbox(redis, createDeliver(api, redis), log);
+  const post = (chat: number, texts: string[], through = outbox) => {
+    const batch = new Batch(redis);
+    for (const text of texts) through.post(batch, chat, { type: "text", text }, { session: "a" });
+    return batch.commit();
+  };
+  return { tg, outbox, post };
+}
+
+test("a burst leaves in order and inside the flood budget, though calls fail on the way", async () => {
+  const { tg, post } = await setUp();
+  const texts = Array.from({ length: 9 }, (_, index) => `message ${index}`);
+  const user = tg.user(1);
+  tg.failNext("sendMessage", { status: 502 });
+  await post(1, texts);
+  await user.sees("message 8");
+  expect(user.messages.map((it) => it.text)).toEqual(texts);
+  expect(tg.refusals).toEqual([]);
+});
+
+test("a message that Telegram refuses for good does not jam those behind it", async () => {
+  const { tg, post } = await setUp();
+  const user = tg.user(1);
+  tg.failNext("sendMessage", { status: 403, description: "Forbidden: bot was blocked by the user" });
+  await post(1, ["refused", "taken"]);
+  await user.sees("taken");
+  expect(user.messages).toHaveLength(1);
+});
+
+test("what one bot left unsent, the next one sends", async () => {
+  const { tg, outbox, post } = await setUp();
+  const user = tg.user(1);
+  await post(1, ["first", "second"], new Outbox(redis, () => new Promise(() => {}), log));
+  await outbox.load();
+  await post(1, ["third"]);
+  await user.sees("third");
+  expect(user.messages.map((it) => it.text)).toEqual(["first", "second", "third"]);
+});

@@ -1,0 +1,57 @@
+// Builds session records the way life does: by running inputs through the transitions.
+import { randomUUID } from "node:crypto";
+import { newSession, type Session } from "../../apps/bot/sessions/session.ts";
+import { type Input, transition } from "../../apps/bot/sessions/transitions.ts";
+import type { Event } from "../../apps/shared/protocol.ts";
+
+export const DONE = { type: "turn-ended", outcome: "done", text: "ok", model: "m", costUsd: 1, durationMs: 1 } as const;
+export const QUESTION = { type: "question", id: "0123456789ab", text: "Which?", options: [] as string[] } as const;
+
+export class Life {
+  session: Session;
+  now: number;
+  #seq = 0;
+
+  constructor(id = "a", now = 1) {
+    this.now = now;
+    this.session = newSession({ id, chat: 1, user: 1, host: "h", scaffold: "0".repeat(16), title: "" }, now);
+  }
+
+  /** The types of the notices that the input gives. */
+  do(input: Input) {
+    const world = { now: this.now, commandId: randomUUID(), token: randomUUID() };
+    const { session, notices } = transition(this.session, input, world);
+    this.session = session;
+    return notices.map((notice) => notice.type);
+  }
+
+  say(text = "task", question?: string) {
+    return this.do({ type: "message", message: { text, files: [] }, question });
+  }
+
+  hear(event: Event, run = this.session.run) {
+    return this.do({ type: "event", at: { run, seq: ++this.#seq }, event });
+  }
+
+  queued() {
+    this.say();
+    return this;
+  }
+
+  working() {
+    this.queued().do({ type: "linked", run: this.session.run });
+    this.hear({ type: "turn-started" });
+    this.hear({ type: "taken", commands: this.session.inbox.map(({ id }) => id) });
+    return this;
+  }
+
+  idle() {
+    this.working().hear(DONE);
+    return this;
+  }
+
+  waiting() {
+    this.working().hear(QUESTION);
+    return this;
+  }
+}

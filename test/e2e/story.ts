@@ -1,0 +1,66 @@
+// The words that the end-to-end stories share.
+import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { bash, type Step } from "../support/model/index.ts";
+import { type Stack, startStack } from "../support/stack.ts";
+import type { Message } from "../support/telegram/index.ts";
+import { until } from "../support/until.ts";
+
+type Options = Parameters<typeof startStack>[0];
+
+export const idOf = (message: Message) => /\[([a-z0-9-]+)\][^\n]*$/.exec(message.text)![1]!;
+export const footerOf = (message: Message) => message.text.split("\n").at(-1)!;
+
+/** A shell command that says it has begun, and then runs until the test calls `release`. */
+export const HOLD =
+  "touch /tmp/holding; until [ -e /tmp/released ]; do sleep 0.05; done; rm /tmp/holding /tmp/released";
+
+/** One stack for the file. No story may make Berth break a rule of Telegram or of the model API. */
+export function useStack(options: Options | (() => Promise<Options>) = {}) {
+  const stack = {} as Stack;
+  beforeAll(async () => {
+    Object.assign(stack, await startStack(typeof options === "function" ? await options() : options));
+  });
+  afterEach(async ({ task }) => {
+    if (task.result?.state === "fail" || process.env.SHOW_CHAT) console.log(stack.owner.transcript().slice(-4000));
+    if (task.result?.state === "fail") console.log((await stack.logs()).slice(-6000));
+    const refusals = [...stack.tg.refusals.splice(0), ...stack.model.refusals.splice(0)];
+    expect(refusals).toEqual([]);
+  });
+  afterAll(() => stack.stop?.());
+
+  /** Gives a new session a task, and says what the model does with it. */
+  async function begin(text: string, ...steps: Step[]) {
+    const script = stack.model.on(text, ...steps);
+    const sent = stack.owner.say(`/new ${text}`);
+    const started = await stack.owner.sees((it) => it.message_id > sent.message_id && it.text.startsWith("Started ["));
+    const id = idOf(started);
+    return { id, script, sent, started, ends: (word = "Done") => stack.owner.sees(`${word} [${id}].`) };
+  }
+
+  /** As `begin`, and waits for the answer. */
+  async function complete(text: string, ...steps: Step[]) {
+    const task = await begin(text, ...steps);
+    return { ...task, done: await task.ends() };
+  }
+
+  let commands = 0;
+  /** What a command prints when the agent of the current session, or of the one replied to, runs it. */
+  async function agentRuns(command: string, replyTo?: Message) {
+    const marker = `run command number ${++commands}.`;
+    const script = stack.model.on(marker, bash(command), `Ran ${commands}.`);
+    stack.owner.say(marker, { replyTo });
+    await stack.owner.sees(`Ran ${commands}.`, { timeoutMs: 100_000 });
+    return script.requests[1]!.result!.text;
+  }
+
+  async function inSandbox(id: string, command: string) {
+    const [container] = await stack.sandboxes(id);
+    return stack.docker("exec", container!, "bash", "-c", command);
+  }
+
+  const holding = (id: string) => until(() => inSandbox(id, "ls /tmp/holding"));
+  const release = (id: string) => inSandbox(id, "touch /tmp/released");
+  const asleep = (id: string) => until(async () => (await stack.sandboxes(id)).length === 0);
+
+  return { stack, begin, complete, agentRuns, inSandbox, holding, release, asleep };
+}

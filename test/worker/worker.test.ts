@@ -1,0 +1,56 @@
+import ipaddr from "ipaddr.js";
+import { expect, test } from "vitest";
+import { MB } from "../../apps/shared/limits.ts";
+import { textOfLogs } from "../../apps/worker/docker.ts";
+import { Settings, sizesFor } from "../../apps/worker/settings.ts";
+import { nextStep } from "../../apps/worker/step.ts";
+import { subnetIn } from "../../apps/worker/subnets.ts";
+import { fc } from "../support/properties.ts";
+
+test.each([
+  ["starts a run that is wanted", { linked: false }, null, "start"],
+  ["starts a container that was only created", { linked: false }, { run: 2, phase: "created" }, "start"],
+  ["only watches a running one", {}, { run: 2, phase: "running" }, "watch"],
+  ["never starts a run again", {}, null, "report-vanished"],
+  ["never restarts one that exited", { linked: false }, { run: 2, phase: "exited" }, "report-exit"],
+  ["removes an earlier run first", { linked: false }, { run: 1, phase: "running" }, "remove"],
+  ["does not revive a killed session", { token: null }, null, "finish"],
+] as const)("a job %s", (_name, change, found, step) => {
+  const order = { run: 2, scaffold: "", token: "t", linked: true, killing: null, ...change };
+  expect(nextStep(order, found && { id: "c", ...found }).do).toBe(step);
+});
+
+test("the sizes follow from the host", () => {
+  const settings = Settings.parse({ BERTH_STACK: "berth" });
+  expect(sizesFor(settings, { memoryBytes: 1960 * MB, cpus: 1 })).toEqual({
+    slots: 3,
+    memoryBytes: 1020 * MB,
+    cpus: 0.9,
+  });
+  expect(sizesFor(settings, { memoryBytes: 65_536 * MB, cpus: 8 })).toEqual({
+    slots: 100,
+    memoryBytes: 8192 * MB,
+    cpus: 7.5,
+  });
+});
+
+test("a subnet lies in its range, and holds its gateway and its sandbox", () => {
+  const isIn = (address: string, range: string) => ipaddr.parse(address).match(ipaddr.parseCIDR(range));
+  fc.assert(
+    fc.property(fc.integer({ min: 8, max: 24 }), fc.integer({ min: 0, max: 9999 }), (bits, place) => {
+      const { cidr, gateway, sandbox } = subnetIn(`10.213.7.9/${bits}`, place / 10_000);
+      return [gateway, sandbox].every((address) => isIn(address, cidr) && isIn(address, `10.213.7.9/${bits}`));
+    }),
+  );
+});
+
+test("a container's log is read whole, wherever Docker cut it into frames", () => {
+  const frame = (bytes: Buffer) =>
+    Buffer.concat([Buffer.of(1, 0, 0, 0, 0, 0, bytes.length >> 8, bytes.length & 255), bytes]);
+  fc.assert(
+    fc.property(fc.string({ unit: "binary" }), fc.nat(40), (text, cut) => {
+      const bytes = Buffer.from(text);
+      return textOfLogs(Buffer.concat([frame(bytes.subarray(0, cut)), frame(bytes.subarray(cut))])) === text;
+    }),
+  );
+});
