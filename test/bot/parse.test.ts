@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { sessionInFooter, tag } from "../../apps/bot/chat/footer.ts";
 import { parseCommand, parseModel } from "../../apps/bot/chat/parse.ts";
 import { newSessionId } from "../../apps/bot/sessions/ids.ts";
-import { anyText, fc } from "../support/properties.ts";
+import { anyText, check, fc } from "../support/properties.ts";
 
 test.each([
   ["model opus fix it", "opus", "fix it"],
@@ -44,8 +44,8 @@ test.each([
   expect(parseCommand(text)).toEqual(expected);
 });
 
-test("a prefix takes only itself off a message", () => {
-  fc.assert(
+test("a prefix takes only itself off a message", async () => {
+  await check(
     fc.property(anyText(), fc.constantFrom(" ", "\n"), (text, gap) => {
       expect(parseModel(`model opus${gap}${text}`)).toEqual({ model: "opus", text: text.trimStart() });
       expect(text.endsWith(parseModel(text).text)).toBe(true);
@@ -54,8 +54,8 @@ test("a prefix takes only itself off a message", () => {
   );
 });
 
-test("a footer names its session whatever stands above it", () => {
-  fc.assert(
+test("a footer names its session whatever stands above it", async () => {
+  await check(
     fc.property(anyText(), (text) => {
       const id = newSessionId();
       expect(sessionInFooter(`${text}\nDone [other].\n\nDone ${tag(id)}. opus[1m] · $1`)).toBe(id);

@@ -3,7 +3,7 @@ import { route } from "../../apps/bot/chat/route.ts";
 import { Session, stateOf } from "../../apps/bot/sessions/session.ts";
 import { planUpkeep } from "../../apps/bot/sessions/upkeep.ts";
 import { HOUR_MS, LIMITS } from "../../apps/shared/limits.ts";
-import { fc } from "../support/properties.ts";
+import { check, fc } from "../support/properties.ts";
 import { DONE, Life, QUESTION } from "./records.ts";
 
 const EXIT = { cause: "exit", code: 1, lastWords: "" } as const;
@@ -43,7 +43,7 @@ test("a full inbox refuses the next message and keeps the others", () => {
   expect(life.session.inbox).toHaveLength(LIMITS.waitingMessages);
 });
 
-test("whatever happens, the record stays valid, and a message is never left in a sleeping session unannounced", () => {
+test("whatever happens, the record stays valid, and a message is never left in a sleeping session unannounced", async () => {
   const moves: ((life: Life) => string[])[] = [
     (life) => life.say(),
     (life) => life.say("answer", QUESTION.id),
@@ -59,7 +59,7 @@ test("whatever happens, the record stays valid, and a message is never left in a
     (life) => life.hear(QUESTION),
     (life) => life.hear(DONE),
   ];
-  fc.assert(
+  await check(
     fc.property(fc.array(fc.constantFrom(...moves), { maxLength: 40, size: "max" }), (story) => {
       const life = new Life().queued();
       for (const move of story) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { isPublic, parseRanges } from "../../apps/gateway/egress/addresses.ts";
-import { fc } from "../support/properties.ts";
+import { check, fc } from "../support/properties.ts";
 
 const NOT_PUBLIC =
   `0.0.0.0 127.0.0.1 127.9.9.9 10.1.2.3 172.16.0.1 172.31.255.255 192.168.1.1 169.254.169.254 100.64.0.1
@@ -18,6 +18,6 @@ test("a public address passes unless it is denied, however it is written", () =>
   expect(parseRanges("11.0.0.1, my-server")).toBeNull();
 });
 
-test("an IPv4 address is judged the same inside IPv6", () => {
-  fc.assert(fc.property(fc.ipV4(), (address) => isPublic(`::ffff:${address}`, []) === isPublic(address, [])));
+test("an IPv4 address is judged the same inside IPv6", async () => {
+  await check(fc.property(fc.ipV4(), (address) => isPublic(`::ffff:${address}`, []) === isPublic(address, [])));
 });

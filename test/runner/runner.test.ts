@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Turns } from "../../apps/runner/engines/claude/turns.ts";
 import { Journal } from "../../apps/runner/journal.ts";
 import { safeName } from "../../apps/runner/uploads.ts";
-import { anyText, fc } from "../support/properties.ts";
+import { anyText, check, fc } from "../support/properties.ts";
 
 test("the next run replays what the bot had not stored, past a line that a crash cut short", () => {
   const folder = mkdtempSync(join(tmpdir(), "journal-"));
@@ -21,13 +21,13 @@ test("the next run replays what the bot had not stored, past a line that a crash
   expect([journal.pending, readFileSync(path, "utf8")]).toEqual([[], ""]);
 });
 
-test("any file name becomes one component that a file system takes, different for each number", () => {
+test("any file name becomes one component that a file system takes, different for each number", async () => {
   expect([safeName("報告 書.pdf", 1), safeName("a.tar.gz", 2), safeName("..", 1)]).toEqual([
     "報告 書.pdf",
     "a.tar-2.gz",
     "file",
   ]);
-  fc.assert(
+  await check(
     fc.property(anyText(300), fc.integer({ min: 1, max: 9999 }), (wanted, nth) => {
       const name = safeName(wanted, nth);
       expect(basename(join("/uploads", name))).toBe(name);
@@ -38,10 +38,10 @@ test("any file name becomes one component that a file system takes, different fo
   );
 });
 
-test("a line of an unknown kind or shape gives no event", () => {
+test("a line of an unknown kind or shape gives no event", async () => {
   const line = fc.record({
     type: fc.constantFrom("novel", "system", "result", "stream_event"),
     subtype: fc.jsonValue(),
   });
-  fc.assert(fc.property(fc.oneof(fc.jsonValue(), line), (value) => new Turns().read(value).length === 0));
+  await check(fc.property(fc.oneof(fc.jsonValue(), line), (value) => new Turns().read(value).length === 0));
 });

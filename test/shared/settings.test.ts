@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Settings } from "../../apps/bot/settings.ts";
 import { Bytes, Milliseconds, readSettings } from "../../apps/shared/settings.ts";
-import { anyText, fc } from "../support/properties.ts";
+import { anyText, check, fc } from "../support/properties.ts";
 
 test("quotes, stray spaces, CR and letter case do not matter, and an empty setting is unset", () => {
   const env = {
@@ -26,8 +26,8 @@ test("a wrong setting is named with what it must be, and its value is not repeat
   );
 });
 
-test("a quantity is read by its unit, and anything else is refused or in range", () => {
-  fc.assert(
+test("a quantity is read by its unit, and anything else is refused or in range", async () => {
+  await check(
     fc.property(fc.integer({ min: 1, max: 400 }), anyText(8), (amount, text) => {
       expect(Milliseconds.parse(`${amount}h`)).toBe(Milliseconds.parse(`${amount * 60} min`));
       expect(Bytes.parse(`${amount}G`)).toBe(Bytes.parse(`${amount * 1024}mb`));

@@ -1,7 +1,9 @@
 import * as fc from "fast-check";
 
-/** The same cases on every run. */
-fc.configureGlobal({ seed: 20270102, numRuns: 300 });
+/** Checks a property on the same cases in every run. */
+export function check<Values>(property: fc.Property<Values>): Promise<void> {
+  return fc.assert(property, { seed: 20270102, numRuns: 300 });
+}
 
 /** Any UTF-16, lone surrogates too. */
 export const anyText = (maxLength = 60) =>

@@ -5,7 +5,7 @@ import { textOfLogs } from "../../apps/worker/docker.ts";
 import { Settings, sizesFor } from "../../apps/worker/settings.ts";
 import { nextStep } from "../../apps/worker/step.ts";
 import { subnetIn } from "../../apps/worker/subnets.ts";
-import { fc } from "../support/properties.ts";
+import { check, fc } from "../support/properties.ts";
 
 test.each([
   ["starts a run that is wanted", { linked: false }, null, "start"],
@@ -34,9 +34,9 @@ test("the sizes follow from the host", () => {
   });
 });
 
-test("a subnet lies in its range, and holds its gateway and its sandbox", () => {
+test("a subnet lies in its range, and holds its gateway and its sandbox", async () => {
   const isIn = (address: string, range: string) => ipaddr.parse(address).match(ipaddr.parseCIDR(range));
-  fc.assert(
+  await check(
     fc.property(fc.integer({ min: 8, max: 24 }), fc.integer({ min: 0, max: 9999 }), (bits, place) => {
       const { cidr, gateway, sandbox } = subnetIn(`10.213.7.9/${bits}`, place / 10_000);
       return [gateway, sandbox].every((address) => isIn(address, cidr) && isIn(address, `10.213.7.9/${bits}`));
@@ -44,10 +44,10 @@ test("a subnet lies in its range, and holds its gateway and its sandbox", () => 
   );
 });
 
-test("a container's log is read whole, wherever Docker cut it into frames", () => {
+test("a container's log is read whole, wherever Docker cut it into frames", async () => {
   const frame = (bytes: Buffer) =>
     Buffer.concat([Buffer.of(1, 0, 0, 0, 0, 0, bytes.length >> 8, bytes.length & 255), bytes]);
-  fc.assert(
+  await check(
     fc.property(fc.string({ unit: "binary" }), fc.nat(40), (text, cut) => {
       const bytes = Buffer.from(text);
       return textOfLogs(Buffer.concat([frame(bytes.subarray(0, cut)), frame(bytes.subarray(cut))])) === text;
