@@ -13,7 +13,6 @@ x-service: &service
   read_only: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  depends_on: [redis]
   # The name of a service that is down is looked for outside, which must not hang.
   dns_opt: ["timeout:2", "attempts:2"]
   logging:
@@ -29,7 +28,6 @@ x-service: &service
 services:
   bot:
     <<: *service
-    build: { <<: *build, dockerfile: images/services/Dockerfile }
     user: root
     cap_add: [DAC_OVERRIDE] # to read a scaffold that only its owner may read
     command: [node, apps/bot/main.ts]
@@ -39,6 +37,12 @@ services:
       TG_API_ROOT: ${TG_API_ROOT:-}
       QUIET_AFTER: ${QUIET_AFTER:-}
       SLEEP_AFTER: ${SLEEP_AFTER:-}
+      DELETE_AFTER: ${DELETE_AFTER:-}
+      BACKGROUND_HOLD: ${BACKGROUND_HOLD:-}
+      STUCK_WARN_AFTER: ${STUCK_WARN_AFTER:-}
+      STUCK_STOP_AFTER: ${STUCK_STOP_AFTER:-}
+      HOST_GONE_AFTER: ${HOST_GONE_AFTER:-}
+      BACKUP_EVERY: ${BACKUP_EVERY:-}
       LOG_LEVEL: ${LOG_LEVEL:-}
     extra_hosts: ["host.docker.internal:host-gateway"]
     volumes:
@@ -51,6 +55,7 @@ services:
 
   worker:
     <<: *service
+    build: { <<: *build, dockerfile: images/services/Dockerfile }
     user: root
     cap_add: [DAC_OVERRIDE] # for a Docker socket that root does not own
     command: [node, apps/worker/main.ts]
@@ -62,13 +67,23 @@ services:
       WORKER_SLOTS: ${WORKER_SLOTS:-}
       SANDBOX_IMAGE: ${SANDBOX_IMAGE:-}
       SANDBOX_MEMORY: ${SANDBOX_MEMORY:-}
+      SANDBOX_DISK: ${SANDBOX_DISK:-}
       SANDBOX_CPUS: ${SANDBOX_CPUS:-}
       SANDBOX_PIDS: ${SANDBOX_PIDS:-}
       SANDBOX_RUNTIME: ${SANDBOX_RUNTIME:-}
       SANDBOX_SUBNET: ${SANDBOX_SUBNET:-}
+      WIND_DOWN_AFTER: ${WIND_DOWN_AFTER:-}
+      HOST_NAME: ${HOST_NAME:-}
+      HOST_MIN_DISK: ${HOST_MIN_DISK:-}
+      HOST_MIN_MEMORY: ${HOST_MIN_MEMORY:-}
+      BACKUP_REPOSITORY: ${BACKUP_REPOSITORY:-}
+      BACKUP_PASSWORD: ${BACKUP_PASSWORD:-}
+      BACKUP_S3_KEY_ID: ${BACKUP_S3_KEY_ID:-}
+      BACKUP_S3_SECRET: ${BACKUP_S3_SECRET:-}
       LOG_LEVEL: ${LOG_LEVEL:-}
     volumes:
       - keys:/run/berth:ro
+      - host:/var/lib/berth-host
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
 
   gateway:
@@ -79,6 +94,7 @@ services:
       ANTHROPIC_AUTH_TOKEN: ${ANTHROPIC_AUTH_TOKEN:-}
       BERTH_HAS_SUBSCRIPTION: ${CLAUDE_CODE_OAUTH_TOKEN:+yes}
       ANTHROPIC_BASE_URL: ${ANTHROPIC_BASE_URL:-}
+      MODEL_STALL_AFTER: ${MODEL_STALL_AFTER:-}
       EGRESS_DENY: ${EGRESS_DENY:-}
       LOG_LEVEL: ${LOG_LEVEL:-}
     extra_hosts: ["host.docker.internal:host-gateway"]
@@ -86,10 +102,10 @@ services:
       net.ipv4.ip_forward: 0
     volumes:
       - keys:/run/berth:ro
+      - host:/var/lib/berth-host:ro
 
   redis:
     <<: *service
-    depends_on: []
     command: [berth-redis]
     healthcheck: { <<: *healthcheck, test: [CMD, berth-redis, ping] }
     volumes:
@@ -105,5 +121,6 @@ services:
 
 volumes:
   keys:
+  host:
   bot:
   redis:

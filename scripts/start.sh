@@ -9,4 +9,5 @@ build_images
 start_stack
 
 say "Berth is running. Open your bot in Telegram and send it a task."
-say "Logs: docker compose logs -f    Stop: docker compose down"
+say "Logs: docker compose logs -f"
+say "Stop: docker compose down (sandboxes then wind down by themselves)"

@@ -20,6 +20,8 @@ check() {
 }
 
 set_up
+need_s3_server
+[ "$(id -u)" != 0 ] || have ip || apt_install iproute2
 export PATH="$PWD/node_modules/.bin:$PATH"
 export TESTCONTAINERS_RYUK_DISABLED=true TESTCONTAINERS_HOST_OVERRIDE=127.0.0.1
 

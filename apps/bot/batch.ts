@@ -1,5 +1,4 @@
 import type { Redis } from "ioredis";
-import { Refusal } from "../shared/errors.ts";
 
 const RUN_ALL = "for _, command in ipairs(cjson.decode(ARGV[1])) do redis.call(unpack(command)) end";
 
@@ -31,14 +30,4 @@ export class Batch {
     if (writes.length > 0) await this.#redis.eval(RUN_ALL, 0, JSON.stringify(writes));
     for (const action of afterwards) action();
   }
-}
-
-const FORMAT_KEY = "berth:format";
-const FORMAT = "1";
-
-/** One version covers every record in Redis. */
-export async function checkFormat(redis: Redis): Promise<void> {
-  await redis.set(FORMAT_KEY, FORMAT, "NX");
-  const found = await redis.get(FORMAT_KEY);
-  if (found !== FORMAT) throw new Refusal(`Redis holds records of format ${found}, from a newer Berth. Upgrade it.`);
 }

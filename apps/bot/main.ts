@@ -1,28 +1,40 @@
 import { Api } from "grammy";
-import { SECOND_MS } from "../shared/limits.ts";
+import { HOUR_MS, SECOND_MS } from "../shared/limits.ts";
 import { SERVICE_PORT } from "../shared/protocol.ts";
 import { every, runService } from "../shared/service.ts";
 import { readSettings } from "../shared/settings.ts";
 import { connectRedis } from "../shared/store/redis.ts";
-import { checkFormat } from "./batch.ts";
+import { Batch } from "./batch.ts";
 import { announceIn } from "./chat/announce.ts";
 import { createChat } from "./chat/chat.ts";
 import { menuOf } from "./chat/commands/command.ts";
 import { haltCommands } from "./chat/commands/halt.ts";
 import { withHelp } from "./chat/commands/help.ts";
+import { hostsCommand } from "./chat/commands/hosts.ts";
 import { newCommand } from "./chat/commands/new.ts";
 import { statusCommand } from "./chat/commands/status.ts";
 import { createDispatch } from "./chat/dispatch.ts";
 import { createMessages } from "./chat/messages.ts";
 import { createQuestions } from "./chat/questions.ts";
+import { storageCommands } from "./chat/storage/storage.ts";
+import { checkFormat, restartIfRedisIsEmptied } from "./format.ts";
+import { createAlerts } from "./hosts/alerts.ts";
+import { createArchive } from "./hosts/archive.ts";
+import { createMeter } from "./hosts/meter.ts";
+import { createQueues } from "./hosts/queues.ts";
+import { Registry } from "./hosts/registry.ts";
+import { followReports } from "./hosts/reports.ts";
+import { createSlots } from "./hosts/slots.ts";
+import { createWatchdog } from "./hosts/watchdog.ts";
 import { Links } from "./link/links.ts";
 import { createBotServer } from "./link/server.ts";
 import { Spool } from "./link/spool.ts";
 import { createDeliver } from "./outbox/deliver.ts";
+import { createMessageIndex } from "./outbox/messages.ts";
 import { Outbox } from "./outbox/outbox.ts";
 import { Scaffold } from "./scaffold.ts";
-import { createHosts } from "./sessions/hosts.ts";
-import { followReports } from "./sessions/reports.ts";
+import { createRecovery } from "./sessions/recovery.ts";
+import { createSeals } from "./sessions/seal.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { Settings } from "./settings.ts";
 import { createDownload } from "./telegram/download.ts";
@@ -34,50 +46,90 @@ await runService({
   // The part after the colon, since a URL may spell the colon another way.
   secrets: (settings) => [settings.TG_BOT_TOKEN.split(":")[1]],
   async start(settings, identity, log) {
+    const { TG_BOT_TOKEN: token, TG_USER_ID: owner } = settings;
+    const botId = Number.parseInt(token);
     const redis = connectRedis(identity, log);
     await checkFormat(redis);
-    const api = new Api(settings.TG_BOT_TOKEN, { apiRoot: settings.TG_API_ROOT });
-    const scaffold = new Scaffold("/scaffold", "/var/lib/berth/scaffolds", settings.TG_BOT_TOKEN);
-    await scaffold.current();
+    restartIfRedisIsEmptied(redis);
 
-    const outbox = new Outbox(redis, createDeliver(api, redis), log);
+    // Telegram, outwards.
+    const api = new Api(token, { apiRoot: settings.TG_API_ROOT });
+    const index = createMessageIndex(redis, botId);
+    const outbox = new Outbox(redis, createDeliver(api, index), log);
     const spool = new Spool("/var/lib/berth/spool", (path) => outbox.holdsFile(path));
-    const sessions = new Sessions(redis, announceIn(outbox, spool));
-    await Promise.all([outbox.load(), sessions.load()]);
+    const tellOwner = (text: string) => {
+      const batch = new Batch(redis);
+      outbox.post(batch, owner, { type: "text", text });
+      return batch.commit();
+    };
 
-    const hosts = createHosts({ redis, sessions, ownHost: identity.host, sleepAfterMs: settings.SLEEP_AFTER, log });
-    await hosts.start();
-    every(SECOND_MS, log, "look after the sessions", hosts.upkeep);
-    void followReports(connectRedis(identity, log), sessions, log);
+    // Sessions and their runners.
+    const scaffold = new Scaffold("/scaffold", "/var/lib/berth/scaffolds", token);
+    const sessions = new Sessions(redis, announceIn(outbox, spool));
+    const registry = new Registry(redis);
+    await Promise.all([scaffold.current(), outbox.load(), sessions.load(), registry.load()]);
+    const seals = createSeals(identity.serviceKey);
+    const recovery = createRecovery({ redis, sessions, seals, owner, tellOwner });
+    const links = new Links(sessions, ({ chat, id }, signal) => outbox.roomFor(chat, id, signal), seals, log);
+
+    // Hosts and their workers.
+    const queues = createQueues(redis);
+    const slots = createSlots({ sessions, registry, queues, scaffold, links, settings, log });
+    const meter = createMeter(sessions, registry, queues);
+    await slots.start();
+    void followReports(connectRedis(identity, log), sessions, recovery, log);
+    every(SECOND_MS, log, "hand out slots", () => registry.refresh().then(slots.review));
+    every(SECOND_MS, log, "watch the sandboxes", createWatchdog(redis, sessions, links, settings));
+    every(SECOND_MS, log, "measure the volumes", meter.review);
+    every(
+      2 * SECOND_MS,
+      log,
+      "look after the volumes",
+      createArchive({ sessions, registry, queues, settings, tellOwner, log }),
+    );
+    every(2 * SECOND_MS, log, "check the hosts", createAlerts(redis, registry, tellOwner));
+    every(HOUR_MS, log, "prune the scaffolds", async () =>
+      scaffold.prune(sessions.live().flatMap(({ sandbox }) => sandbox?.slot?.scaffold ?? [])),
+    );
 
     let hasMetTelegram = false;
-    createBotServer({
+    const isHealthy = () => hasMetTelegram && redis.status === "ready";
+    const download = createDownload(api, settings.TG_API_ROOT);
+    const { serviceKey } = identity;
+    const server = createBotServer({
       sessions,
-      links: new Links(sessions, ({ chat, id }) => outbox.roomFor(chat, id), log),
+      links,
       spool,
       scaffold,
-      download: createDownload(api, settings.TG_API_ROOT),
-      serviceKey: identity.serviceKey,
-      isHealthy: () => hasMetTelegram && redis.status === "ready",
+      recovery,
+      download,
+      serviceKey,
+      isHealthy,
       log,
-    }).listen(SERVICE_PORT, "0.0.0.0");
+    });
+    server.listen(SERVICE_PORT, "0.0.0.0");
 
-    const dispatch = createDispatch(redis, sessions, hosts, scaffold);
-    const questions = createQuestions(redis, sessions, dispatch, outbox);
+    // Telegram, inwards.
+    const dispatch = createDispatch({ redis, sessions, index, recovery, scaffold });
+    const questions = createQuestions(redis, sessions, dispatch);
     const messages = createMessages({ redis, sessions, dispatch, questions, quietAfterMs: settings.QUIET_AFTER });
     const commands = withHelp(
-      [newCommand(messages), statusCommand(sessions, dispatch), ...haltCommands(sessions, dispatch, hosts)],
+      [
+        newCommand(messages),
+        statusCommand(sessions, dispatch, links),
+        ...haltCommands(sessions, dispatch, registry),
+        ...storageCommands({ redis, sessions, dispatch, registry, queues, meter, outbox, log }),
+        hostsCommand(sessions, registry),
+      ],
       settings.QUIET_AFTER,
     );
     const chat = createChat(commands, questions.taps, messages);
+    void introduce(api, menuOf(commands), log).then(({ username }) => {
+      hasMetTelegram = true;
+      log.info({ bot: `@${username}` }, "listening on Telegram");
+      return poll(api, createUpdateHandler({ api, redis, outbox, index, owner, botId, ...chat, log }), log);
+    });
 
-    const me = await introduce(api, menuOf(commands), log);
-    hasMetTelegram = true;
-    log.info({ bot: `@${me.username}` }, "listening on Telegram");
-    void poll(
-      api,
-      createUpdateHandler({ api, redis, outbox, owner: settings.TG_USER_ID, botId: me.id, ...chat, log }),
-      log,
-    );
+    return () => outbox.close();
   },
 });

@@ -1,12 +1,21 @@
 // Packs the scaffold folder into an archive named after its content, for workers to fetch.
-import { createHash, randomUUID } from "node:crypto";
-import { createWriteStream, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import {
+  createWriteStream,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { pack } from "tar-fs";
 import { Refusal } from "../shared/errors.ts";
-import { MB } from "../shared/limits.ts";
-import { megabytes } from "../shared/words.ts";
+import { HOUR_MS, MB } from "../shared/limits.ts";
+import { size } from "../shared/words.ts";
 
 const MOST_FILES = 20_000;
 const MOST_BYTES = 200 * MB;
@@ -36,6 +45,20 @@ export class Scaffold {
     return this.#packed.hash;
   }
 
+  /** The hash that `current` last gave. */
+  get latest(): string {
+    return this.#packed?.hash ?? "";
+  }
+
+  /** Removes the archives that no awake session was started with. */
+  prune(inUse: string[]): void {
+    const kept = new Set([this.latest, ...inUse].map((hash) => this.archive(hash)));
+    for (const name of readdirSync(this.#archives)) {
+      const path = join(this.#archives, name);
+      if (!kept.has(path) && Date.now() - lstatSync(path).mtimeMs > HOUR_MS) rmSync(path);
+    }
+  }
+
   #survey(): string {
     const signature = createHash("sha256");
     const folders = [this.#source];
@@ -47,9 +70,7 @@ export class Scaffold {
         if (stats.isDirectory()) folders.push(path);
         [files, bytes] = [files + 1, bytes + stats.size];
         if (files > MOST_FILES || bytes > MOST_BYTES) {
-          throw new Refusal(
-            `SCAFFOLD_DIR is too large: the limit is ${MOST_FILES} files and ${megabytes(MOST_BYTES)}.`,
-          );
+          throw new Refusal(`SCAFFOLD_DIR is too large: the limit is ${MOST_FILES} files and ${size(MOST_BYTES)}.`);
         }
         if (name === ".env" && stats.isFile() && readFileSync(path, "utf8").includes(this.#secret)) {
           throw new Refusal("SCAFFOLD_DIR holds Berth's own .env, which agents must not read. Use another folder.");
@@ -60,11 +81,21 @@ export class Scaffold {
     return signature.digest("hex");
   }
 
+  /** Content that is there already is not written again, so the bot starts on a full disk too. */
   async #pack(): Promise<string> {
-    const draft = join(this.#archives, `${randomUUID()}.draft`);
     const content = createHash("sha256");
-    // Owners and times are left out, so that equal content gives an equal hash.
-    const archive = pack(this.#source, {
+    await pipeline(this.#read(), content);
+    const hash = content.digest("hex").slice(0, 16);
+    if (existsSync(this.archive(hash))) return hash;
+    const draft = `${this.archive(hash)}.draft`;
+    await pipeline(this.#read(), createWriteStream(draft, { flush: true }));
+    renameSync(draft, this.archive(hash));
+    return hash;
+  }
+
+  /** Owners and times are left out, so that equal content gives an equal hash. */
+  #read(): ReturnType<typeof pack> {
+    return pack(this.#source, {
       // @ts-expect-error The library has this option, and its types do not.
       sort: true,
       strict: false,
@@ -73,14 +104,5 @@ export class Scaffold {
         return { ...header, mode, uid: 0, gid: 0, mtime: new Date(0) };
       },
     });
-    archive.on("data", (chunk) => content.update(chunk as Buffer));
-    try {
-      await pipeline(archive, createWriteStream(draft, { flush: true }));
-      const hash = content.digest("hex").slice(0, 16);
-      renameSync(draft, this.archive(hash));
-      return hash;
-    } finally {
-      rmSync(draft, { force: true });
-    }
   }
 }

@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import type { Redis } from "ioredis";
 import { TOKEN_HEADER } from "../shared/protocol.ts";
 import { leaseKey, readHostAddresses } from "../shared/store/hosts.ts";
-import { readOrder } from "../shared/store/orders.ts";
+import { awakeOn, readOrder } from "../shared/store/orders.ts";
 import { isSameSecret } from "../shared/token.ts";
 import { Denial } from "./denial.ts";
 
@@ -57,7 +57,7 @@ export class Callers {
 
   async #look(address: string): Promise<Caller | null> {
     const session = await this.#redis.get(leaseKey(this.#host, address));
-    const token = session && (await readOrder(this.#redis, session))?.token;
+    const token = session && awakeOn(this.#host, await readOrder(this.#redis, session))?.token;
     return session && token ? { session, token } : null;
   }
 

@@ -1,8 +1,10 @@
 // The only two routes of the bot that a sandbox can reach: its link, and its files.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import { createProxyServer, proxyUpgrade } from "httpxy";
-import { FILES_PATH, SERVICE_PORT } from "../shared/protocol.ts";
+import type { Identity } from "../shared/identity.ts";
+import { FILES_PATH } from "../shared/protocol.ts";
 import { Denial } from "./denial.ts";
 import type { Names } from "./names.ts";
 
@@ -12,12 +14,15 @@ export function isFileTransfer(request: IncomingMessage): boolean {
   return FILE_TRANSFER.test(`${request.method} ${request.url}`);
 }
 
-export function createBotRoutes(names: Names) {
+export function createBotRoutes(names: Names, bot: Identity["bot"]) {
   const proxy = createProxyServer();
-  const findBot = async () => `http://${(await names("bot"))[0]}:${SERVICE_PORT}`;
+  const findBot = async () => `http://${isIP(bot.host) ? bot.host : (await names(bot.host))[0]}:${bot.port}`;
   return {
     async link(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-      const upstream = await proxyUpgrade(await findBot(), request, socket, head, { xfwd: false });
+      const upstream = await proxyUpgrade(await findBot(), request, socket, head, {
+        xfwd: false,
+        upgradeTimeout: 3000,
+      });
       socket.once("close", () => upstream.destroy());
       upstream.once("close", () => socket.destroy());
     },

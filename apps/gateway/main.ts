@@ -1,3 +1,4 @@
+import { awaitHostId } from "../shared/identity.ts";
 import { SERVICE_PORT } from "../shared/protocol.ts";
 import { runService } from "../shared/service.ts";
 import { readSettings } from "../shared/settings.ts";
@@ -16,14 +17,14 @@ await runService({
   secrets: (settings) => [settings.ANTHROPIC_API_KEY, settings.ANTHROPIC_AUTH_TOKEN],
   async start(settings, identity, log) {
     const redis = connectRedis(identity, log, { commandTimeout: 1000 });
-    const callers = new Callers(redis, identity.host);
+    const callers = new Callers(redis, await awaitHostId());
     const names = createNames();
     const deniedRanges = async () => [...settings.EGRESS_DENY, ...(await callers.hostAddresses()).map(rangeOf)];
 
     createGateway({
       callers,
       model: createModelRoute(settings),
-      bot: createBotRoutes(names),
+      bot: createBotRoutes(names, identity.bot),
       egress: createEgress(names, deniedRanges),
       isHealthy: () => redis.status === "ready",
       log,

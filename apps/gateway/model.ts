@@ -2,9 +2,11 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { createProxyServer } from "httpxy";
 import { codeOf } from "../shared/errors.ts";
 import { TOKEN_HEADER } from "../shared/protocol.ts";
+import { duration } from "../shared/words.ts";
 import { Denial } from "./denial.ts";
 import type { Settings } from "./settings.ts";
 
+const MOST_STALLS = 3;
 const MODEL_CALL = /^\/v1\/messages(\/count_tokens)?(\?[\w=&.-]*)?$/;
 
 export function isModelCall(request: IncomingMessage): boolean {
@@ -27,10 +29,25 @@ export function createModelRoute(settings: Settings) {
     if (statusCode === 401) headers["x-should-retry"] = "false";
   });
 
-  return async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+  /** Each session's stalls in a row. Cutting a stalled call makes the CLI try it again. */
+  const stalls = new Map<string, number>();
+  const stalled = new WeakSet<IncomingMessage>();
+  proxy.on("proxyReq", (upstream, request) => upstream.prependOnceListener("timeout", () => stalled.add(request)));
+
+  return async (session: string, request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    if ((stalls.get(session) ?? 0) >= MOST_STALLS) {
+      stalls.delete(session);
+      const silence = duration(settings.MODEL_STALL_AFTER);
+      throw new Denial(424, `the model API fell silent for ${silence}, ${MOST_STALLS} times in a row.`);
+    }
+    response.once("close", () => {
+      if (stalled.has(request)) stalls.set(session, (stalls.get(session) ?? 0) + 1);
+      else stalls.delete(session);
+    });
     for (const name of [TOKEN_HEADER, "x-api-key", "cookie"]) delete request.headers[name];
     if (credential) delete request.headers.authorization;
-    await proxy.web(request, response, { headers: credential ?? {} }).catch((error: unknown) => {
+    const options = { headers: credential ?? {}, proxyTimeout: settings.MODEL_STALL_AFTER };
+    await proxy.web(request, response, options).catch((error: unknown) => {
       throw new Denial(502, `the model API cannot be reached (${String(codeOf(error))}).`);
     });
   };

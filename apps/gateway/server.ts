@@ -29,13 +29,13 @@ export function createGateway({ callers, model, bot, egress, isHealthy, log }: P
   async function serve(
     request: IncomingMessage,
     check: "identify" | "authenticate",
-    route: () => Promise<void>,
+    route: (session: string) => Promise<void>,
     deny: (denial: Denial) => void,
   ): Promise<void> {
     let session: string | undefined;
     try {
       ({ session } = await callers[check](request));
-      if (!request.socket.destroyed) await route();
+      if (!request.socket.destroyed) await route(session);
     } catch (error) {
       const denial = error instanceof Denial ? error : new Denial(502, "the connection failed.");
       log.debug({ session, status: denial.status, err: error }, "request denied");
@@ -46,7 +46,7 @@ export function createGateway({ callers, model, bot, egress, isHealthy, log }: P
   function onRequest(request: IncomingMessage, response: ServerResponse): unknown {
     const deny = (denial: Denial) => denyRequest(response, denial);
     if (isHealthCheck(request)) return respond(response, isHealthy() ? 200 : 503);
-    if (isModelCall(request)) return serve(request, "authenticate", () => model(request, response), deny);
+    if (isModelCall(request)) return serve(request, "authenticate", (id) => model(id, request, response), deny);
     if (isFileTransfer(request)) return serve(request, "authenticate", () => bot.file(request, response), deny);
     if (request.url?.startsWith("/")) return deny(notOffered());
     return serve(request, "identify", () => egress.forward(request, response), deny);

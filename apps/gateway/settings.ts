@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { BaseUrl, LogLevel, Secret } from "../shared/settings.ts";
+import { MINUTE_MS } from "../shared/limits.ts";
+import { BaseUrl, LogLevel, Milliseconds, Secret } from "../shared/settings.ts";
 import { parseRanges } from "./egress/addresses.ts";
 
 const Ranges = z
@@ -13,6 +14,7 @@ export const Settings = z
     ANTHROPIC_AUTH_TOKEN: Secret.optional(),
     BERTH_HAS_SUBSCRIPTION: z.string().optional(),
     ANTHROPIC_BASE_URL: BaseUrl.default("https://api.anthropic.com"),
+    MODEL_STALL_AFTER: Milliseconds.default(5 * MINUTE_MS),
     EGRESS_DENY: Ranges.default([]),
     LOG_LEVEL: LogLevel,
   })

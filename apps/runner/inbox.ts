@@ -1,4 +1,5 @@
 // Carries out the bot's commands, in order and once each.
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Refusal } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import type { Command, Prompt } from "../shared/protocol.ts";
@@ -52,7 +53,8 @@ export class Inbox {
   }
 
   async unread(): Promise<number> {
-    await this.#work;
+    // A file that is still downloading is not waited for.
+    await Promise.race([this.#work, sleep(1000)]);
     return (await this.#parts.engine).unread();
   }
 
@@ -67,12 +69,8 @@ export class Inbox {
     try {
       const [engine, { paths, images }] = await Promise.all([this.#parts.engine, uploads(prompt, signal)]);
       if (signal.aborted) return;
-      if (prompt.model) {
-        await engine.setModel(prompt.model).catch((error: unknown) => {
-          throw new Refusal(`The agent did not get your message: it cannot use ${prompt.model}. ${messageOf(error)}`);
-        });
-      }
-      const said = [prompt.text, ...paths.map((path) => `[Berth] The user sent a file, saved as ${path}`)];
+      const text = await this.#switchModel(engine, prompt);
+      const said = [text, ...paths.map((path) => `[Berth] The user sent a file, saved as ${path}`)];
       const words = (...before: (string | null | undefined)[]) => ({
         text: [...before, ...said].filter(Boolean).join("\n\n"),
         images: engine.capabilities.images ? images : [],
@@ -82,10 +80,29 @@ export class Inbox {
       if (question && questions.answer(question.id, words())) return void this.#answers.push(prompt.id);
       const quote = question && `[Berth] You asked: ${JSON.stringify(question.text)} The user now answers:`;
       await engine.prompt(prompt.id, words(this.#takeWakeNote(), quote));
+      questions.giveWay();
     } catch (error) {
       if (signal.aborted) return;
       if (!(error instanceof Refusal)) throw error;
+      // The question is closed in the chat, so the call that waits for it must not go on waiting.
+      const text = `[Berth] The user's answer did not get through, and they were told: ${error.message}`;
+      if (prompt.question) questions.answer(prompt.question.id, { text, images: [] });
       journal.add({ type: "refused", command: prompt.id, reason: clip(error.message, LIMITS.shortTextChars) });
+    }
+  }
+
+  /** Resolves to the prompt's text, which gets its first words back if they named no model after all. */
+  async #switchModel(engine: Engine, { model, prefix, text }: Prompt): Promise<string> {
+    try {
+      if (model) await engine.setModel(model);
+      return text;
+    } catch (error) {
+      if (!prefix) throw new Refusal(`The agent did not get your message: it cannot use ${model}. ${messageOf(error)}`);
+      this.#parts.journal.add({
+        type: "message",
+        text: `No model is called ${model}, so the agent got your message as written.`,
+      });
+      return prefix + text;
     }
   }
 

@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { tryJson } from "../shared/json.ts";
 import { type Event, isAfter, JournalEntry, type Position } from "../shared/protocol.ts";
 
-export class Journal extends EventEmitter<{ added: [JournalEntry]; stored: [] }> {
+export class Journal extends EventEmitter<{ added: [JournalEntry] }> {
   readonly #path: string;
   readonly #run: number;
   #seq = 0;
@@ -12,7 +12,6 @@ export class Journal extends EventEmitter<{ added: [JournalEntry]; stored: [] }>
 
   constructor(path: string, run: number) {
     super();
-    this.setMaxListeners(0);
     this.#path = path;
     this.#run = run;
     const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
@@ -35,7 +34,6 @@ export class Journal extends EventEmitter<{ added: [JournalEntry]; stored: [] }>
   confirm(stored: Position): void {
     this.#pending = this.#pending.filter(({ at }) => isAfter(at, stored));
     if (this.#pending.length === 0) this.#persist(() => writeFileSync(this.#path, ""));
-    this.emit("stored");
   }
 
   /** The agent can fill the disk or remove the folder. The event still goes out, from memory. */

@@ -16,15 +16,25 @@ import type { Journal } from "./journal.ts";
 
 /** How many events may gather while the bot is away before the agent's tools wait for it. */
 const MOST_PENDING = 100;
+const PROGRESS_MS = 500;
 
-export class Link extends EventEmitter<{ welcome: [sleptMs: number | null]; command: [Command] }> {
+export class Link extends EventEmitter<{
+  welcome: [sleptMs: number | null];
+  seal: [string];
+  command: [Command];
+  moved: [];
+}> {
   readonly #url: string;
   readonly #token: string;
   readonly #journal: Journal;
   #open: WebSocket | null = null;
+  #heardAt = performance.now();
+  #action: string | null = null;
+  #telling: NodeJS.Timeout | null = null;
 
   constructor(gateway: string, token: string, journal: Journal) {
     super();
+    this.setMaxListeners(0);
     this.#url = gateway + LINK_PATH;
     this.#token = token;
     this.#journal = journal;
@@ -38,33 +48,56 @@ export class Link extends EventEmitter<{ welcome: [sleptMs: number | null]; comm
       perMessageDeflate: false,
     });
     const silence = setTimeout(() => socket.terminate(), 3 * PING_INTERVAL_MS);
-    socket.on("ping", () => silence.refresh());
+    const hear = () => {
+      silence.refresh();
+      this.#heardAt = performance.now();
+    };
+    socket.on("ping", hear);
     socket.on("error", () => {});
     socket.on("open", () => {
       this.#open = socket;
       for (const entry of this.#journal.pending) this.#send(entry);
       this.#send({ type: "hello", protocol: PROTOCOL_VERSION });
+      if (this.#action) this.doing(this.#action);
     });
     socket.on("message", (data: Buffer) => {
       failures = 0;
+      hear();
       const frame = tryJson(DownFrame, data.toString());
       if (frame?.type === "stored") this.#journal.confirm(frame.at);
       else if (frame?.type === "command") this.emit("command", frame.command);
+      else if (frame?.type === "seal") this.emit("seal", frame.seal);
       else if (frame?.type === "welcome") this.emit("welcome", frame.sleptMs);
+      this.emit("moved");
     });
     socket.on("close", () => {
       this.#open = null;
+      this.emit("moved");
       clearTimeout(silence);
       setTimeout(() => this.dial(failures + 1), Math.min(20 * 2 ** failures, 1000));
     });
   }
 
+  /** For how long there has been no link. */
+  get downMs(): number {
+    return this.#open ? 0 : performance.now() - this.#heardAt;
+  }
+
+  /** Only the latest action is told, and not often, so progress never crowds out an event. */
+  doing(action: string | null): void {
+    this.#action = action;
+    if (this.#telling) return;
+    this.#telling = setTimeout(() => {
+      this.#telling = null;
+      this.#send({ type: "doing", action: this.#action });
+    }, PROGRESS_MS);
+  }
+
   /** Journals what the agent wants to say, and waits until the bot has it, so the agent cannot outrun the chat. */
   async say(event: Event): Promise<void> {
     const entry = this.#journal.add(event);
-    const { pending } = this.#journal;
-    const mustWait = this.#open !== null || pending.length > MOST_PENDING;
-    while (mustWait && this.#journal.pending.includes(entry)) await once(this.#journal, "stored");
+    const mustWait = () => this.#open !== null || this.#journal.pending.length > MOST_PENDING;
+    while (mustWait() && this.#journal.pending.includes(entry)) await once(this, "moved");
   }
 
   #send(frame: UpFrame): void {

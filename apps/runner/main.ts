@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { messageOf } from "../shared/errors.ts";
-import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
+import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD, SEAL_FILE } from "../shared/protocol.ts";
 import { startClaude } from "./engines/claude/claude.ts";
 import type { Engine } from "./engines/engine.ts";
 import { Inbox } from "./inbox.ts";
@@ -13,7 +13,8 @@ import { createRelay } from "./relay.ts";
 import { takeSettings } from "./settings.ts";
 import { createTransfers } from "./transfers.ts";
 import { createUploads } from "./uploads.ts";
-import { openVolume } from "./volume.ts";
+import { openVolume, writeState } from "./volume.ts";
+import { windDownWhenAlone } from "./wind-down.ts";
 
 // Agents restart their dev servers with `pkill node` and the like.
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => {});
@@ -23,7 +24,8 @@ process.on("uncaughtException", (error) => {
   process.exit(1);
 });
 
-const { BERTH_RUN: run, BERTH_TOKEN: token, CLAUDE_CODE_OAUTH_TOKEN: subscriptionToken } = takeSettings(process.env);
+const settings = takeSettings(process.env);
+const { BERTH_RUN: run, BERTH_TOKEN: token, CLAUDE_CODE_OAUTH_TOKEN: subscriptionToken } = settings;
 const volume = openVolume(SANDBOX_HOME, SANDBOX_SCAFFOLD);
 const journal = new Journal(join(volume.state, "journal.jsonl"), run);
 const link = new Link(GATEWAY_URL, token, journal);
@@ -39,9 +41,11 @@ const inbox = new Inbox({
   uploads: createUploads(volume.uploads, transfers),
 });
 const toolsUrl = await listenForTools(() => ({ outgoing, questions, inbox }));
-const emit = createRelay(journal, inbox, outgoing);
+const emit = createRelay(journal, inbox, outgoing, link);
 engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, emit }));
 
 link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));
 link.on("command", (command) => inbox.receive(command));
+link.on("seal", (seal) => writeState(volume, SEAL_FILE, seal));
 link.dial();
+windDownWhenAlone(settings.BERTH_WIND_DOWN_MS, { link, journal, questions, engine: await engine.promise });

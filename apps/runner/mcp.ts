@@ -5,10 +5,10 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { z } from "zod";
 import { LIMITS } from "../shared/limits.ts";
 import type { FileKind } from "../shared/protocol.ts";
-import { count, megabytes } from "../shared/words.ts";
+import { count, size } from "../shared/words.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Outgoing } from "./outgoing.ts";
-import type { Questions } from "./questions.ts";
+import { type Questions, USER_HAS_WRITTEN } from "./questions.ts";
 
 export interface Tools {
   outgoing: Outgoing;
@@ -54,7 +54,8 @@ function createServer({ outgoing, questions, inbox }: Tools): McpServer {
       },
     },
     async ({ question, options = [] }, { signal }) => {
-      const { text, images } = await questions.ask(question, options, signal);
+      const { text, images } =
+        (await inbox.unread()) > 0 ? USER_HAS_WRITTEN : await questions.ask(question, options, signal);
       const pictures = images.map(({ mediaType, base64 }) => ({
         type: "image" as const,
         mimeType: mediaType,
@@ -68,7 +69,7 @@ function createServer({ outgoing, questions, inbox }: Tools): McpServer {
     server.registerTool(
       name,
       {
-        description: `${purpose} At most ${megabytes(LIMITS.fileOutBytes)}.`,
+        description: `${purpose} At most ${size(LIMITS.fileOutBytes)}.`,
         inputSchema: {
           file_path: z.string().min(1).describe("Absolute, or relative to the workspace."),
           caption: z.string().max(LIMITS.shortTextChars).optional(),

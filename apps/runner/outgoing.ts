@@ -6,7 +6,7 @@ import { Readable } from "node:stream";
 import { codeOf, messageOf, Refusal } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import type { FileKind, TurnEnded } from "../shared/protocol.ts";
-import { clip, megabytes } from "../shared/words.ts";
+import { clip, size } from "../shared/words.ts";
 import type { Link } from "./link.ts";
 import type { Transfers } from "./transfers.ts";
 import type { Volume } from "./volume.ts";
@@ -23,7 +23,7 @@ async function sizeOf(path: string): Promise<number> {
   if (!stats.isFile()) throw new Refusal(`${path} is not a regular file. Pack a folder into an archive first.`);
   if (stats.size === 0) throw new Refusal(`${path} is empty, and Telegram takes no empty files.`);
   if (stats.size > LIMITS.fileOutBytes) {
-    const sizes = `${megabytes(stats.size)}, and Telegram takes ${megabytes(LIMITS.fileOutBytes)}`;
+    const sizes = `${size(stats.size)}, and Telegram takes ${size(LIMITS.fileOutBytes)}`;
     throw new Refusal(`${path} is too large: it is ${sizes}. Compress or split it.`);
   }
   return stats.size;

@@ -5,12 +5,21 @@ import { LIMITS } from "../shared/limits.ts";
 import type { Words } from "./engines/engine.ts";
 import type { Journal } from "./journal.ts";
 
+export const USER_HAS_WRITTEN: Words = {
+  text: "[Berth] The user has just written, before seeing this question. Read that, and ask again only if you still must.",
+  images: [],
+};
+
 export class Questions {
   readonly #journal: Journal;
   readonly #waiting = new Map<string, PromiseWithResolvers<Words>>();
 
   constructor(journal: Journal) {
     this.#journal = journal;
+  }
+
+  get isWaiting(): boolean {
+    return this.#waiting.size > 0;
   }
 
   async ask(text: string, options: string[], signal: AbortSignal): Promise<Words> {
@@ -27,6 +36,14 @@ export class Questions {
   answer(id: string, words: Words): boolean {
     this.#waiting.get(id)?.resolve(words);
     return this.#waiting.delete(id);
+  }
+
+  /** A message crossed the questions on its way. The agent could not read it while they held up its turn. */
+  giveWay(): void {
+    for (const question of this.#waiting.keys()) {
+      this.answer(question, USER_HAS_WRITTEN);
+      this.#journal.add({ type: "withdrawn", question });
+    }
   }
 
   withdrawAll(): void {

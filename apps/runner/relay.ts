@@ -1,12 +1,19 @@
 import type { EngineEvent } from "./engines/engine.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
+import type { Link } from "./link.ts";
 import type { Outgoing } from "./outgoing.ts";
 
 /** Journals the engine's events in the order they came. An engine that has exited takes the sandbox with it. */
-export function createRelay(journal: Journal, inbox: Inbox, outgoing: Outgoing): (event: EngineEvent) => void {
+export function createRelay(
+  journal: Journal,
+  inbox: Inbox,
+  outgoing: Outgoing,
+  link: Link,
+): (event: EngineEvent) => void {
   let work = Promise.resolve();
   return (event) => {
+    if (event.type === "doing") return link.doing(event.action);
     const commands = event.type === "read" ? inbox.read(event.prompts) : [];
     work = work.then(async () => {
       if (event.type === "exited") throw new Error(event.reason);

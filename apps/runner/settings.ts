@@ -2,6 +2,7 @@ import { z } from "zod";
 
 const Settings = z.object({
   BERTH_RUN: z.coerce.number().int(),
+  BERTH_WIND_DOWN_MS: z.coerce.number(),
   BERTH_TOKEN: z.string(),
   CLAUDE_CODE_OAUTH_TOKEN: z.string().optional(),
 });

@@ -1,11 +1,11 @@
 // The layout of a session's volume, which is the agent's home.
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { STATE_FOLDER } from "../shared/protocol.ts";
 
 export interface Volume {
   workspace: string;
   uploads: string;
-  /** Berth's own files. The folder's name carries the version of their format. */
   state: string;
   home: string;
 }
@@ -13,7 +13,7 @@ export interface Volume {
 /** A workspace is the whole scaffold or not there at all, even if the first start was cut short. */
 export function openVolume(home: string, scaffold: string): Volume {
   const workspace = join(home, "workspace");
-  const state = join(home, ".berth", "v1");
+  const state = join(home, STATE_FOLDER);
   mkdirSync(state, { recursive: true });
   if (!existsSync(workspace)) {
     const draft = join(state, "workspace-draft");
@@ -22,4 +22,13 @@ export function openVolume(home: string, scaffold: string): Volume {
     renameSync(draft, workspace);
   }
   return { home, workspace, uploads: join(workspace, "uploads"), state };
+}
+
+/** The file is whole or as it was. A full disk must not end the sandbox, where the agent may be about to make room. */
+export function writeState({ state }: Volume, name: string, text: string): void {
+  try {
+    mkdirSync(state, { recursive: true });
+    writeFileSync(join(state, `${name}.draft`), text);
+    renameSync(join(state, `${name}.draft`), join(state, name));
+  } catch {}
 }

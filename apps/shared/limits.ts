@@ -1,4 +1,5 @@
 export const MB = 1024 * 1024;
+export const GB = 1024 * MB;
 export const SECOND_MS = 1000;
 export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;

@@ -1,5 +1,6 @@
 // The link between a runner and the bot. Commands go down from the inbox, events come up from the journal.
 // Each is sent again after a reconnect until the other end has confirmed it, and acted on once.
+// Sandboxes outlive an upgrade of the bot, so frames only ever gain kinds and optional fields.
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 
@@ -14,6 +15,14 @@ export const PING_INTERVAL_MS = 15_000;
 /** Where a sandbox finds its volume and the scaffold. */
 export const SANDBOX_HOME = "/home/agent";
 export const SANDBOX_SCAFFOLD = "/scaffold";
+/** Berth's own files on a volume. The folder's name carries the version of their format. */
+export const STATE_FOLDER = ".berth/v1";
+/** In that folder: whose session it is, signed by the bot. */
+export const SEAL_FILE = "seal";
+
+/** How a runner says that it left because the bot was away for long. */
+export const EXIT_WOUND_DOWN = 70;
+export const EXIT_WOUND_DOWN_WITH_NEWS = 71;
 
 const Count = z.int().nonnegative();
 const Text = z.string().max(LIMITS.textChars);
@@ -28,6 +37,8 @@ export const Prompt = z.object({
   /** Fetched by position from `FILES_PATH/<prompt id>/<index>`. */
   files: z.array(z.object({ name: z.string(), ref: z.string() })),
   model: z.string().optional(),
+  /** The words that named the model, where they may be prose. They go back in front if there is no such model. */
+  prefix: z.string().optional(),
   /** Set when the prompt answers a question. Its text is quoted if the asker is no longer waiting. */
   question: z.object({ id: QuestionId, text: z.string() }).optional(),
 });
@@ -42,10 +53,10 @@ export type FileKind = z.infer<typeof FileKind>;
 
 export const TurnEnded = z.object({
   type: z.literal("turn-ended"),
-  /** `empty` is a turn that nobody asked for and that had nothing to say. */
-  outcome: z.enum(["done", "failed", "stopped", "empty"]),
+  /** `empty`: nobody asked, and there was nothing to say. `unanswered`: it ended on a tool result, without a word. */
+  outcome: z.enum(["done", "failed", "stopped", "empty", "unanswered"]),
   text: Text,
-  cause: z.enum(["credential", "billing", "busy"]).optional(),
+  cause: z.enum(["credential", "billing", "busy", "outage"]).optional(),
   model: Name.regex(/^[^\n\r]*$/),
   costUsd: z.number().min(0).max(1e6),
   durationMs: Count,
@@ -60,6 +71,9 @@ export const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("refused"), command: z.uuid(), reason: ShortText }),
   z.object({ type: z.literal("background"), tasks: Count }),
   z.object({ type: z.literal("history-lost") }),
+  /** The model API has been failing for a while, and the agent is still trying. */
+  z.object({ type: z.literal("retrying"), status: Count }),
+  z.object({ type: z.literal("withdrawn"), question: QuestionId }),
   z.object({ type: z.literal("message"), text: Text }),
   z.object({ type: z.literal("file"), upload: z.uuid(), kind: FileKind, name: Name, caption: ShortText }),
   z.object({
@@ -85,12 +99,15 @@ export type JournalEntry = z.infer<typeof JournalEntry>;
 /** `hello` follows the replay of the journal, so the bot has caught up before it sends any command. */
 export const UpFrame = z.discriminatedUnion("type", [
   JournalEntry,
+  /** Progress: the tool that is running, if any. It may be lost, and is never stored. */
+  z.object({ type: z.literal("doing"), action: Name.nullable() }),
   z.object({ type: z.literal("hello"), protocol: z.literal(PROTOCOL_VERSION) }),
 ]);
 export type UpFrame = z.infer<typeof UpFrame>;
 
 export const DownFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("welcome"), sleptMs: Count.nullable() }),
+  z.object({ type: z.literal("seal"), seal: z.string() }),
   z.object({ type: z.literal("command"), command: Command }),
   z.object({ type: z.literal("stored"), at: Position }),
 ]);

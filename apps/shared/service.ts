@@ -27,8 +27,8 @@ export async function runService<Settings extends { LOG_LEVEL: string }>(service
   }
 
   const settings = service.settings();
-  const identity = await readIdentity();
-  log = createLog(settings.LOG_LEVEL, [...service.secrets(settings), identity.redisPassword, identity.serviceKey]);
+  const identity = await readIdentity(process.env);
+  log = createLog(settings.LOG_LEVEL, [...service.secrets(settings), identity.redis.password, identity.serviceKey]);
   stop = await service.start(settings, identity, log);
   log.info("ready");
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "./errors.ts";
-import { DAY_MS, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
+import { DAY_MS, GB, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
 
 /** Reads settings from the environment. An empty one is unset; a wrong one is named, but its value never is. */
 export function readSettings<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
@@ -41,20 +41,19 @@ export function whole(min: number, max: number) {
   return quantity({ "": 1 }, min, max, expected).pipe(z.int(expected));
 }
 
-/** The longest is below the 24.8 days that a timer can count. */
-export const Milliseconds = quantity(
-  { s: SECOND_MS, m: MINUTE_MS, min: MINUTE_MS, h: HOUR_MS, d: DAY_MS },
-  SECOND_MS,
-  20 * DAY_MS,
-  "a time from 1s to 20d, such as 90s, 30m or 12h",
-);
+export function time(mostDays: number) {
+  const units = { s: SECOND_MS, m: MINUTE_MS, min: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
+  return quantity(units, SECOND_MS, mostDays * DAY_MS, `a time from 1s to ${mostDays}d, such as 90s, 30m or 12h`);
+}
 
-export const Bytes = quantity(
-  { m: MB, mb: MB, mib: MB, g: 1024 * MB, gb: 1024 * MB, gib: 1024 * MB },
-  256 * MB,
-  1024 * 1024 * MB,
-  "a size from 256m to 1024g, such as 1500m or 4g",
-).transform(Math.round);
+/** The longest is below the 24.8 days that a timer can count. */
+export const Milliseconds = time(20);
+
+export function bytes(leastMegabytes: number) {
+  const units = { m: MB, mb: MB, mib: MB, g: GB, gb: GB, gib: GB };
+  const expected = `a size of at least ${leastMegabytes}m, such as 1500m or 4g`;
+  return quantity(units, leastMegabytes * MB, 1e6 * GB, expected).transform(Math.round);
+}
 
 export const BaseUrl = z
   .url({ protocol: /^https?$/, error: "a URL that starts with http:// or https://" })

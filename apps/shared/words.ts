@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
+import { DAY_MS, GB, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
 
 const UNITS = [
   ["d", DAY_MS],
@@ -9,15 +9,16 @@ const UNITS = [
 
 /** The two largest units: `0.4s`, `12s`, `3m 5s`, `2d 4h`. */
 export function duration(ms: number): string {
-  const index = UNITS.findIndex(([, size]) => ms >= size);
+  const index = UNITS.findIndex(([, unitMs]) => ms >= unitMs);
   const [major, minor] = [UNITS[index], UNITS[index + 1]];
   if (!major) return `${(Math.max(0, ms) / SECOND_MS).toFixed(1)}s`;
   const rest = minor ? Math.floor((ms % major[1]) / minor[1]) : 0;
   return `${Math.floor(ms / major[1])}${major[0]}${minor && rest > 0 ? ` ${rest}${minor[0]}` : ""}`;
 }
 
-export function megabytes(bytes: number): string {
-  return `${Math.ceil((bytes / MB) * 10) / 10} MB`;
+export function size(bytes: number): string {
+  const [amount, unit] = bytes >= GB ? [bytes / GB, "GB"] : [bytes / MB, "MB"];
+  return `${amount >= 100 ? Math.round(amount) : Math.ceil(amount * 10) / 10} ${unit}`;
 }
 
 export function count(amount: number, noun: string): string {

@@ -3,9 +3,17 @@
 export const STACK_LABEL = "berth.stack";
 export const SESSION_LABEL = "berth.session";
 export const RUN_LABEL = "berth.run";
+export const FINGERPRINT_LABEL = "berth.fingerprint";
+export const PLACEMENT_LABEL = "berth.placement";
+/** On a container that does one chore: the name of the worker that waits for it. */
+export const HELPER_LABEL = "berth.helper";
 
 /** A session's container, network and volume share this name. */
 export const nameFor = (stack: string, session: string) => `${stack}-session-${session}`;
+
+/** A volume that came from a snapshot has its placement in its name. */
+export const volumeFor = (stack: string, session: string, placement: number) =>
+  placement === 0 ? nameFor(stack, session) : `${nameFor(stack, session)}-${placement}`;
 
 export const labelsFor = (stack: string, session: string) => ({ [STACK_LABEL]: stack, [SESSION_LABEL]: session });
 

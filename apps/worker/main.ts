@@ -1,62 +1,77 @@
 import { createServer } from "node:http";
-import { hostname } from "node:os";
 import Docker from "dockerode";
-import { MINUTE_MS, SECOND_MS } from "../shared/limits.ts";
+import { ensureHostId } from "../shared/identity.ts";
+import { SECOND_MS } from "../shared/limits.ts";
 import { SERVICE_PORT } from "../shared/protocol.ts";
 import { every, respond, runService } from "../shared/service.ts";
 import { readSettings } from "../shared/settings.ts";
-import { announceWorker, HEARTBEAT_MS, retireWorker, writeHostAddresses } from "../shared/store/hosts.ts";
+import { HEARTBEAT_MS } from "../shared/store/hosts.ts";
 import { connectRedis } from "../shared/store/redis.ts";
-import { describeBox } from "./box.ts";
-import { findHostAddresses, inspectHost } from "./host.ts";
+import { createHelpers } from "./helpers.ts";
+import { disk } from "./host/disk.ts";
+import { inspectHost } from "./host/engine.ts";
+import { createHeartbeat } from "./host/heartbeat.ts";
+import { createJanitor } from "./host/janitor.ts";
+import { startSteward } from "./host/steward.ts";
 import { takeJobs } from "./jobs.ts";
-import { Keeper } from "./keeper.ts";
-import { Networks } from "./networks.ts";
-import { createSandboxes } from "./sandboxes.ts";
-import { createScaffoldVolumes } from "./scaffolds.ts";
+import { createBoxes } from "./sandboxes/box.ts";
+import { Keeper } from "./sandboxes/keeper.ts";
+import { Networks } from "./sandboxes/networks.ts";
+import { createSandboxes } from "./sandboxes/sandboxes.ts";
 import { Settings, sizesFor } from "./settings.ts";
+import { Backups } from "./volumes/backups.ts";
+import { createChores } from "./volumes/chores.ts";
+import { createScaffoldVolumes } from "./volumes/scaffolds.ts";
+import { createVolumes } from "./volumes/volumes.ts";
 
 await runService({
   settings: () => readSettings(Settings, process.env),
-  secrets: (settings) => [settings.CLAUDE_CODE_OAUTH_TOKEN],
+  secrets: (settings) => [settings.CLAUDE_CODE_OAUTH_TOKEN, settings.BACKUP_PASSWORD, settings.BACKUP_S3_SECRET],
   async start(settings, identity, log) {
-    const { host } = identity;
+    const host = await ensureHostId();
     const stack = settings.BERTH_STACK;
     const docker = new Docker({ socketPath: "/var/run/docker.sock" });
-    const sizes = sizesFor(settings, await inspectHost(docker, settings));
+    const [machine, { usedBytes, freeBytes }] = await Promise.all([inspectHost(docker, settings), disk.read()]);
+    const sizes = sizesFor(settings, { ...machine, diskBytes: usedBytes + freeBytes });
     const connect = () => connectRedis(identity, log);
     const redis = connect();
 
-    const publishAddresses = async () => writeHostAddresses(redis, host, await findHostAddresses(docker, settings));
-    await publishAddresses();
-    every(10 * MINUTE_MS, log, "find the host's addresses", publishAddresses);
-
+    const helpers = createHelpers(docker, settings);
+    const volumes = createVolumes(docker, helpers, settings);
+    const backups = new Backups({ docker, redis, helpers, volumes, settings, identity });
     const networks = new Networks(docker, redis, { stack, host, range: settings.SANDBOX_SUBNET });
-    every(2 * SECOND_MS, log, "rejoin the gateway", () => networks.rejoinGateway());
-
-    const sandboxes = createSandboxes({
-      docker,
-      stack,
-      networks,
-      scaffoldVolume: createScaffoldVolumes(docker, settings, identity.serviceKey),
-      describe: (launch) => describeBox(settings, sizes, launch),
+    const boxes = createBoxes(docker, settings, sizes);
+    const scaffoldVolumes = createScaffoldVolumes(docker, settings, identity);
+    const sandboxes = createSandboxes({ docker, stack, boxes, networks, volumes, backups, scaffoldVolumes });
+    const keeper = new Keeper(host, redis, sandboxes, log);
+    const janitor = createJanitor({ docker, redis, stack, host, keeper, networks, volumes });
+    const chores = createChores({
+      redis,
+      host,
+      limitBytes: sizes.diskBytes,
+      volumes,
+      sandboxes,
+      backups,
+      janitor,
+      disk,
     });
-    const keeper = new Keeper(redis, sandboxes, log);
-    const handBackJobs = await takeJobs({ connect, host, slots: sizes.slots, keeper, log });
 
-    const announce = () => announceWorker(redis, hostname(), host, sizes.slots);
-    await announce();
-    every(HEARTBEAT_MS, log, "announce the worker", announce);
-    log.info(sizes, "taking sessions");
+    await startSteward({ redis, host, helpers, networks, sandboxes, janitor, backups, disk, log });
+    every(3 * SECOND_MS, log, "open the backups", () => backups.open());
+    const handBackJobs = await takeJobs({ connect, host, slots: sizes.slots, keeper, chores, log });
 
-    createServer((_request, response) => respond(response, redis.status === "ready" ? 200 : 503)).listen(
-      SERVICE_PORT,
-      "127.0.0.1",
-    );
+    const worker = { host, name: machine.name, slots: sizes.slots, sessionBytes: sizes.diskBytes };
+    const heartbeat = createHeartbeat({ redis, settings, worker, boxes, backups, disk });
+    await heartbeat.beat();
+    every(HEARTBEAT_MS, log, "announce the worker", () => heartbeat.beat());
+    log.info({ host, ...sizes }, "taking sessions");
+
+    const health = createServer((_request, response) => respond(response, redis.status === "ready" ? 200 : 503));
+    health.listen(SERVICE_PORT, "127.0.0.1");
 
     return async () => {
       await handBackJobs();
-      await retireWorker(redis, hostname());
+      await heartbeat.retire();
     };
   },
 });

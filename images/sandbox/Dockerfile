@@ -16,6 +16,7 @@ RUN node_modules/.bin/esbuild apps/runner/main.ts --outdir=/runner --bundle --sp
       --platform=node --target=node24 --external:bufferutil --external:utf-8-validate --log-level=warning \
       --banner:js='import { createRequire as berthCreateRequire } from "node:module"; const require = berthCreateRequire(import.meta.url);' \
  && echo '{ "type": "module" }' >/runner/package.json
+LABEL berth.image=stage
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
@@ -64,3 +65,4 @@ WORKDIR /home/agent
 ENTRYPOINT ["/usr/bin/env"]
 CMD ["/opt/berth/bin/runner", "--disable-sigusr1", "/opt/berth/runner/main.js"]
 COPY --from=runner /runner /opt/berth/runner
+LABEL berth.image=final

@@ -4,10 +4,11 @@ ARG BASE_IMAGE=node:24-bookworm-slim
 FROM ${BASE_IMAGE} AS sources
 COPY apps /apps
 RUN rm -rf /apps/runner && chmod -R a+rX /apps
+LABEL berth.image=stage
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends redis-server \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates curl redis-server restic \
  && apt-get clean && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node /run/berth /var/lib/berth
 
@@ -15,10 +16,12 @@ WORKDIR /opt/berth
 COPY .npmrc package.json package-lock.json ./
 RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && rm -rf /root/.npm && chmod a+r package.json
 
-COPY images/services/berth-health images/services/berth-redis /usr/local/bin/
+COPY images/services/berth-* /usr/local/bin/
 RUN chmod 755 /usr/local/bin/berth-*
 ENV NODE_ENV=production
 USER node
 # env just runs the command. An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
 ENTRYPOINT ["/usr/bin/env"]
 COPY --from=sources /apps apps
+# Workers prune the images with this label that a newer build has replaced.
+LABEL berth.image=final

@@ -19,3 +19,12 @@ conda_install() {
   micromamba create --quiet --yes --root-prefix "$berth_cache/conda" --prefix "$folder" \
     --override-channels --channel conda-forge "$@" >&2 </dev/null
 }
+
+# The tests back up to a real S3 server.
+need_s3_server() {
+  export PATH="$PATH:$berth_cache/seaweedfs/bin"
+  have weed && return
+  have micromamba || die "The tests need SeaweedFS. Put its weed command on the PATH, or install micromamba, then try again."
+  say "Installing SeaweedFS from conda-forge into $berth_cache/seaweedfs."
+  conda_install "$berth_cache/seaweedfs" seaweedfs
+}

@@ -5,6 +5,7 @@ import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Batch } from "../../apps/bot/batch.ts";
 import { createDeliver } from "../../apps/bot/outbox/deliver.ts";
+import { createMessageIndex } from "../../apps/bot/outbox/messages.ts";
 import { Outbox } from "../../apps/bot/outbox/outbox.ts";
 import { createLog } from "../../apps/shared/log.ts";
 import { startRedis } from "../support/redis.ts";
@@ -33,7 +34,7 @@ async function setUp() {
     tg.server.close().closeAllConnections();
   });
   const api = new Api(TOKEN, { apiRoot: `http://127.0.0.1:${(tg.server.address() as AddressInfo).port}` });
-  const outbox = new Outbox(redis, createDeliver(api, redis), log);
+  const outbox = new Outbox(redis, createDeliver(api, createMessageIndex(redis, 1)), log);
   const post = (chat: number, texts: string[], through = outbox) => {
     const batch = new Batch(redis);
     for (const text of texts) through.post(batch, chat, { type: "text", text }, { session: "a" });
@@ -70,4 +71,39 @@ test("what one bot left unsent, the next one sends", async () => {
   await post(1, ["third"]);
   await user.sees("third");
   expect(user.messages.map((it) => it.text)).toEqual(["first", "second", "third"]);
+});
+
+test("an edit that gets 429 holds its chat for that long and no other, and one that gets 502 stays an edit", async () => {
+  const { tg, outbox, post } = await setUp();
+  const [user, other] = [tg.user(1), tg.user(2)];
+  const batch = new Batch(redis);
+  outbox.post(batch, 1, { type: "text", text: "before", key: "k", buttons: [{ label: "Go", data: "go" }] });
+  outbox.post(batch, 1, { type: "edit", key: "k", text: "after" });
+  outbox.post(batch, 1, { type: "text", text: "next" });
+  tg.failNext("editMessageText", { status: 429, retryAfter: 2 });
+  tg.failNext("editMessageText", { status: 502 });
+  await batch.commit();
+  const refused = await until(() => tg.calls.find((call) => call.status === 429));
+  await post(2, ["meanwhile"]);
+
+  await user.sees("next");
+  const later = tg.calls.slice(tg.calls.indexOf(refused) + 1);
+  expect(later.map((call) => call.params.chat_id)).toEqual([2, 1, 1, 1]);
+  expect(later[1]!.at - refused.at).toBeGreaterThanOrEqual(2000);
+  expect([user, other].map(({ messages }) => messages.map((it) => it.text))).toEqual([
+    ["after", "next"],
+    ["meanwhile"],
+  ]);
+});
+
+test("a send is repeated only where its outcome cannot be known", async () => {
+  const { tg, post } = await setUp();
+  const user = tg.user(1);
+  tg.failNext("sendMessage", "reset");
+  await post(1, ["never arrived"]);
+  await user.sees("never arrived");
+  tg.failNext("sendMessage", "drop-reply");
+  await post(1, ["reply lost", "last"]);
+  await user.sees("last");
+  expect(user.messages.map((it) => it.text)).toEqual(["never arrived", "reply lost", "reply lost", "last"]);
 });

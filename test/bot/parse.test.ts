@@ -10,11 +10,14 @@ test.each([
   ["  model  “haiku”, fix it", "haiku", "fix it"],
   ["model opus[1m] fix it", "opus[1m]", "fix it"],
   ["model claude-opus-5-6 fix\n  it", "claude-opus-5-6", "fix\n  it"],
-  ["model qwen3:8b fix it", "qwen3:8b", "fix it"],
   ["model opus", "opus", ""],
   ["model default", "default", ""],
 ])("%j picks a model", (message, model, text) => {
   expect(parseModel(message)).toEqual({ model, text });
+});
+
+test("an id that may be prose keeps its words", () => {
+  expect(parseModel("model qwen3:8b fix it")).toEqual({ model: "qwen3:8b", prefix: "model qwen3:8b ", text: "fix it" });
 });
 
 test.each([

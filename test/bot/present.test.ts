@@ -3,7 +3,7 @@ import { present } from "../../apps/bot/chat/present.ts";
 import { split } from "../../apps/bot/outbox/split.ts";
 import { anyText, check, fc } from "../support/properties.ts";
 
-const speaker = { session: "otter-1234", inCompany: false, pathOf: (upload: string) => upload };
+const speaker = { session: "otter-1234", inCompany: false, now: 0, pathOf: (upload: string) => upload };
 const visible = (text: string) => text.toWellFormed().replace(/\s/g, "");
 const texts = (...args: Parameters<typeof present>) => present(...args).map((it) => ("text" in it ? it.text : ""));
 

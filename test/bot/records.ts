@@ -14,7 +14,7 @@ export class Life {
 
   constructor(id = "a", now = 1) {
     this.now = now;
-    this.session = newSession({ id, chat: 1, user: 1, host: "h", scaffold: "0".repeat(16), title: "" }, now);
+    this.session = newSession({ id, chat: 1, user: 1, title: "", createdAt: now });
   }
 
   /** The types of the notices that the input gives. */
@@ -38,8 +38,13 @@ export class Life {
     return this;
   }
 
+  admitted(host = "a") {
+    this.queued().do({ type: "admit", host, scaffold: "0".repeat(16) });
+    return this;
+  }
+
   working() {
-    this.queued().do({ type: "linked", run: this.session.run });
+    this.admitted().do({ type: "linked", run: this.session.run });
     this.hear({ type: "turn-started" });
     this.hear({ type: "taken", commands: this.session.inbox.map(({ id }) => id) });
     return this;

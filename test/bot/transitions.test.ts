@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { route } from "../../apps/bot/chat/route.ts";
 import { Session, stateOf } from "../../apps/bot/sessions/session.ts";
-import { planUpkeep } from "../../apps/bot/sessions/upkeep.ts";
 import { HOUR_MS, LIMITS } from "../../apps/shared/limits.ts";
+import type { Ending } from "../../apps/shared/store/reports.ts";
 import { check, fc } from "../support/properties.ts";
 import { DONE, Life, QUESTION } from "./records.ts";
 
-const EXIT = { cause: "exit", code: 1, lastWords: "" } as const;
+const EXIT = { cause: "exit", lastWords: "" } as const;
 
 test("an event that is replayed, or numbered for a run to come, does nothing", () => {
   const life = new Life().working();
@@ -50,6 +50,7 @@ test("whatever happens, the record stays valid, and a message is never left in a
     (life) => life.do({ type: "stop" }),
     (life) => life.do({ type: "kill" }),
     (life) => life.do({ type: "stop-overdue" }),
+    (life) => life.do({ type: "admit", host: "a", scaffold: "0".repeat(16) }),
     (life) => life.do({ type: "linked", run: life.session.run }),
     (life) => life.do({ type: "removed", run: life.session.run }),
     (life) => life.do({ type: "ended", run: life.session.run, ending: EXIT }),
@@ -73,20 +74,40 @@ test("whatever happens, the record stays valid, and a message is never left in a
   );
 });
 
-test("a task takes its slot from the longest idle session, then from a waiting one, never from one at work", () => {
-  const busy = new Life("background", 1).idle();
-  busy.hear({ type: "background", tasks: 1 });
-  const lives = [busy, new Life("working", 1).working(), new Life("waiting", 2).waiting()];
-  lives.push(new Life("recent", 4).idle(), new Life("old", 3).idle());
-  const plan = (tasks: number, now = 10) => {
-    const queued = Array.from({ length: tasks }, (_, index) => new Life(`task${index}`, now - 5 + index).queued());
-    const awake = [...lives, ...queued].map((life) => life.session);
-    return planUpkeep(awake, { now, slots: 5, sleepAfterMs: 24 * HOUR_MS }).map(([id, { type }]) => `${id} ${type}`);
+test("a turn is carried on a bounded number of times, and only once after running out of memory", () => {
+  const timesAfter = (ending: Ending) => {
+    const life = new Life().working();
+    for (let times = 0; ; times++) {
+      life.do({ type: "ended", run: life.session.run, ending });
+      if (stateOf(life.session) === "asleep") return times;
+      life.do({ type: "admit", host: "a", scaffold: "0".repeat(16) });
+      life.do({ type: "linked", run: life.session.run });
+    }
   };
-  expect(plan(0)).toEqual([]);
-  expect(plan(1)).toEqual(["old sleep"]);
-  expect(plan(4)).toEqual(["old sleep", "recent sleep", "waiting sleep", "task3 held-up"]);
-  expect(plan(1, 2 * HOUR_MS)).toEqual(["background sleep"]);
+  expect([{ cause: "memory", limitBytes: 1 } as const, EXIT, { cause: "outside" } as const].map(timesAfter)).toEqual([
+    1, 1, 3,
+  ]);
+});
+
+test("pieces of a lost record give the same session in any order, and an old copy never wins", () => {
+  const piece = (host: string, placement: number, costUsd: number): Session => ({
+    ...new Life().session,
+    standing: "recovered",
+    host,
+    placement,
+    costUsd,
+  });
+  const pieces = [
+    { piece: piece("old", 0, 0), from: "volume" },
+    { piece: piece("reinstalled", 7, 0), from: "volume" },
+    { piece: piece("new", 7, 5), from: "backup" },
+  ] as const;
+  for (const order of ["012", "021", "102", "120", "201", "210"]) {
+    const life = new Life();
+    life.session = pieces[Number(order[0])]!.piece;
+    for (const index of order) life.do({ type: "recover", ...pieces[Number(index)]! });
+    expect(life.session, order).toMatchObject({ host: "reinstalled", placement: 7, costUsd: 5 });
+  }
 });
 
 test("a question asked ten hours ago still takes the next message; an idle hour starts a new session", () => {

@@ -135,3 +135,15 @@ test("after docker compose down and up, a reply resumes a session that was aslee
   expect(await stack.docker("volume", "ls", "--quiet", ...labels)).toContain(sleeper.id);
   expect(await stack.docker("network", "ls", "--format", "{{.Name}}", ...labels)).toContain(sleeper.id);
 });
+
+test("/stop between turns stops a subagent and a command in the background", async () => {
+  stack.model.on("subagent's own work", bash(HOLD));
+  const subagent = tool("Agent", { description: "Work", prompt: "subagent's own work", run_in_background: true });
+  const task = await complete("delegate it", subagent, bash("sleep 424242", { run_in_background: true }), "Delegated.");
+  await holding(task.id);
+  stack.owner.say("/stop");
+  await task.ends("Stopped");
+  await until(async () => (await inSandbox(task.id, "pgrep -fc '[r]eleased|[4]24242'; true")) === "0");
+  stack.owner.say("/status");
+  expect((await stack.owner.sees(`[${task.id}] `)).text).toMatch(/^\S+ idle for/);
+});

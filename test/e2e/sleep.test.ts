@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { bash, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
-import { HOLD, idOf, useStack } from "./story.ts";
+import { footerOf, HOLD, idOf, useStack } from "./story.ts";
 
 const { stack, begin, complete, holding, release, asleep } = useStack({
   env: { SLEEP_AFTER: "2s", QUIET_AFTER: "2s", WORKER_SLOTS: "1" },
@@ -36,7 +36,7 @@ test("a task waits for a slot and says so, and a working session is never put to
   const first = await begin("hold the only slot", bash(HOLD), "Released.");
   await holding(first.id);
   const second = await begin("wait for the slot", "My turn.");
-  await stack.owner.sees(`Queued [${second.id}].`);
+  expect(footerOf(second.started)).toBe(`Queued [${second.id}]. Number 1 in line.`);
   expect(await stack.sandboxes()).toHaveLength(1);
 
   await release(first.id);

@@ -4,11 +4,11 @@ import { bash, type Step } from "../support/model/index.ts";
 import { type Stack, startStack } from "../support/stack.ts";
 import type { Message } from "../support/telegram/index.ts";
 import { until } from "../support/until.ts";
+import { footerOf, idOf } from "./footer.ts";
 
 type Options = Parameters<typeof startStack>[0];
 
-export const idOf = (message: Message) => /\[([a-z0-9-]+)\][^\n]*$/.exec(message.text)![1]!;
-export const footerOf = (message: Message) => message.text.split("\n").at(-1)!;
+export { footerOf, idOf };
 
 /** A shell command that says it has begun, and then runs until the test calls `release`. */
 export const HOLD =
@@ -32,7 +32,7 @@ export function useStack(options: Options | (() => Promise<Options>) = {}) {
   async function begin(text: string, ...steps: Step[]) {
     const script = stack.model.on(text, ...steps);
     const sent = stack.owner.say(`/new ${text}`);
-    const started = await stack.owner.sees((it) => it.message_id > sent.message_id && it.text.startsWith("Started ["));
+    const started = await stack.owner.sees((it) => it.message_id > sent.message_id && /^(Started|Queued) \[/.test(footerOf(it)));
     const id = idOf(started);
     return { id, script, sent, started, ends: (word = "Done") => stack.owner.sees(`${word} [${id}].`) };
   }
@@ -62,5 +62,7 @@ export function useStack(options: Options | (() => Promise<Options>) = {}) {
   const release = (id: string) => inSandbox(id, "touch /tmp/released");
   const asleep = (id: string) => until(async () => (await stack.sandboxes(id)).length === 0);
 
-  return { stack, begin, complete, agentRuns, inSandbox, holding, release, asleep };
+  const timesSaid = (text: string) => stack.owner.messages.filter((it) => it.fromBot && it.text.includes(text)).length;
+
+  return { stack, timesSaid, begin, complete, agentRuns, inSandbox, holding, release, asleep };
 }

@@ -29,7 +29,7 @@ test("/help lists what Telegram's menu lists, and /status knows there is nothing
   for (const { command } of stack.tg.commands) expect(help.text).toContain(`/${command} `);
 
   stack.owner.say("/status");
-  await stack.owner.sees("There is no session yet.");
+  await stack.owner.sees("There is no current session.");
   stack.owner.say("/nonsense");
   await stack.owner.sees("I don't know /nonsense.");
   stack.owner.send({ location: { latitude: 1, longitude: 1 } });
@@ -137,13 +137,33 @@ test("the model prefix picks the model and is stripped; prose and paths stay as 
 
 test("a model that does not exist fails the message, and the session goes on with the old one", async () => {
   const { ends } = await complete("a task before a bad model", "Ready.");
-  stack.owner.say("model nonesuch-9 go on");
-  expect((await ends("Failed")).text).toContain("nonesuch-9");
+  stack.owner.say("model claude-nonesuch go on");
+  expect((await ends("Failed")).text).toContain("claude-nonesuch");
   stack.model.refusals.length = 0;
 
   stack.model.on("go on as before", "Going on.");
   stack.owner.say("go on as before");
   expect((await ends()).text).toContain("Going on.");
+
+  stack.model.on("Model covid-19 spread", "Modelled.");
+  stack.owner.say("Model covid-19 spread");
+  await stack.owner.sees("No model is called covid-19");
+  expect((await ends()).text).toContain("Modelled.");
+  stack.model.refusals.length = 0;
+});
+
+test("a link behind words reaches the agent, and a text that Telegram refuses is not lost in silence", async () => {
+  const { id } = await complete("wait for a link", "Waiting.");
+  stack.model.on("read this (https://www.example.test/a) now", "Read it.");
+  stack.owner.send({
+    text: "read this now",
+    entities: [{ type: "text_link", offset: 5, length: 4, url: "https://www.example.test/a" }],
+  });
+  await stack.owner.sees("Read it.");
+
+  stack.tg.failNext("sendMessage", { status: 400, description: "Bad Request: odd" });
+  stack.owner.say("/stop now");
+  expect((await stack.owner.sees("Telegram refused a message")).text).toContain(`Nothing to stop in [${id}].`);
 });
 
 test("a message sent in mid-turn reaches the agent at its next step, in the same turn", async () => {

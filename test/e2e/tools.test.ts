@@ -160,3 +160,34 @@ test("a document that Telegram will not hand over gets the reason", async () => 
   expect((await task.ends("Failed")).text).toMatch(/big\.bin.*20 MB/);
   expect(stack.tg.refusals.splice(0).map((it) => it.method)).toEqual(["getFile"]);
 });
+
+test("an answer that cannot be delivered does not leave the agent waiting", async () => {
+  const task = await begin("ask for data", ask("Send the data?"), "I will do without.");
+  await stack.owner.sees("Send the data?");
+  stack.owner.sendDocument("big.bin", randomBytes(21 * 1024 * 1024));
+  await task.ends();
+  expect(task.script.requests[1]!.result!.text).toContain("20 MB");
+  stack.tg.refusals.length = 0;
+});
+
+test("a message that crosses a question is read first, and the question is not asked", async () => {
+  const pause = gate();
+  const task = await begin("choose a shade", pause.step(ask("Which shade?")));
+  await pause.reached;
+  stack.model.on("use green and do not ask", "Green it is.");
+  const sent = stack.owner.say("use green and do not ask");
+  await until(() => sent.reaction);
+  pause.open();
+  expect((await task.ends()).text).toContain("Green it is.");
+});
+
+test("a question that another session's answer has overtaken does not take a plain message unasked", async () => {
+  const asker = await begin("pick a font", ask("Which font?"), "Set.");
+  await stack.owner.sees("Which font?");
+  const other = await complete("write a module", "Shall I add tests?");
+  stack.model.on("yes, add them", "Added.");
+  stack.owner.say("yes, add them");
+  await stack.owner.tap(await stack.owner.sees("Which question does this answer?"), `None: send to ${other.id}`);
+  expect((await other.ends()).text).toContain("Added.");
+  expect(asker.script.requests).toHaveLength(1);
+});

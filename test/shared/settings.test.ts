@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Settings } from "../../apps/bot/settings.ts";
-import { Bytes, Milliseconds, readSettings } from "../../apps/shared/settings.ts";
+import { bytes, Milliseconds, readSettings } from "../../apps/shared/settings.ts";
 import { anyText, check, fc } from "../support/properties.ts";
 
 test("quotes, stray spaces, CR and letter case do not matter, and an empty setting is unset", () => {
@@ -30,7 +30,7 @@ test("a quantity is read by its unit, and anything else is refused or in range",
   await check(
     fc.property(fc.integer({ min: 1, max: 400 }), anyText(8), (amount, text) => {
       expect(Milliseconds.parse(`${amount}h`)).toBe(Milliseconds.parse(`${amount * 60} min`));
-      expect(Bytes.parse(`${amount}G`)).toBe(Bytes.parse(`${amount * 1024}mb`));
+      expect(bytes(1).parse(`${amount}G`)).toBe(bytes(1).parse(`${amount * 1024}mb`));
       expect(Milliseconds.safeParse(`${amount}${text}`).data ?? 1000).toBeGreaterThanOrEqual(1000);
     }),
   );

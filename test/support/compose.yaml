@@ -11,6 +11,3 @@ services:
     networks:
       default:
         aliases: [telegram, model]
-
-  bot:
-    depends_on: [relay]

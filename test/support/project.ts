@@ -19,9 +19,9 @@ function dockerEnv(): Env {
 }
 
 /** The repository's compose.yaml under a throwaway name. It sees `env` only, never the shell's settings or .env. */
-export function composeProject(name: string, overrideFiles: string[], settings: Env) {
+export function composeProject(name: string, overrideFiles: string[], settings: Env, base = "compose.yaml") {
   const env = { ...dockerEnv(), ...settings };
-  const files = ["compose.yaml", ...overrideFiles].flatMap((file) => ["--file", resolve(ROOT, file)]);
+  const files = [base, ...overrideFiles].flatMap((file) => ["--file", resolve(ROOT, file)]);
   const composeArgs = ["compose", "--project-name", name, "--env-file", "/dev/null", ...files];
 
   const docker = (...args: string[]) =>

@@ -8,7 +8,7 @@ import { present } from "./present.ts";
 export function announceIn(outbox: Outbox, spool: Spool): Announce {
   return ({ id, chat, activeAt }, notices, others, batch) => {
     const inCompany = others.some((other) => isAtWork(other) || other.activeAt > activeAt);
-    const speaker = { session: id, inCompany, pathOf: (upload: string) => spool.pathOf(id, upload) };
+    const speaker = { session: id, inCompany, now: Date.now(), pathOf: (upload: string) => spool.pathOf(id, upload) };
     for (const notice of notices) {
       const subject = { session: id, question: notice.type === "question" ? notice.question.id : undefined };
       for (const content of present(notice, speaker)) outbox.post(batch, chat, content, subject);

@@ -1,13 +1,11 @@
 import { Refusal } from "../../shared/errors.ts";
-import type { Command } from "./commands/command.ts";
+import type { Command, Taps } from "./commands/command.ts";
 import type { Exchange, Said } from "./exchange.ts";
 import type { Messages } from "./messages.ts";
 import { parseCommand } from "./parse.ts";
 
-/** A button's data is its tap's name and arguments, joined by colons. */
-export type Taps = Record<string, (exchange: Exchange, args: string[]) => Promise<string>>;
-
-export function createChat(commands: Command[], taps: Taps, messages: Messages) {
+export function createChat(commands: Command[], otherTaps: Taps, messages: Messages) {
+  const taps = new Map([otherTaps, ...commands.map((it) => it.taps ?? {})].flatMap((some) => Object.entries(some)));
   return {
     async onMessage(exchange: Exchange, said: Said): Promise<void> {
       const invocation = parseCommand(said.text);
@@ -21,7 +19,7 @@ export function createChat(commands: Command[], taps: Taps, messages: Messages) 
 
     async onTap(exchange: Exchange, data: string): Promise<string> {
       const [name = "", ...args] = data.split(":");
-      const tap = Object.hasOwn(taps, name) ? taps[name] : undefined;
+      const tap = taps.get(name);
       return tap ? tap(exchange, args) : "That button no longer works.";
     },
   };

@@ -3,36 +3,62 @@ import type { Redis } from "ioredis";
 import { Refusal } from "../../shared/errors.ts";
 import { clip } from "../../shared/words.ts";
 import type { Subject } from "../outbox/letter.ts";
-import { writeSubject } from "../outbox/messages.ts";
+import type { MessageIndex } from "../outbox/messages.ts";
 import type { Scaffold } from "../scaffold.ts";
-import type { Hosts } from "../sessions/hosts.ts";
-import type { Session } from "../sessions/session.ts";
+import { isSessionId } from "../sessions/ids.ts";
+import type { Recovery } from "../sessions/recovery.ts";
+import { newSession, type Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
-import type { UserMessage } from "../sessions/transitions.ts";
+import type { UserMessage } from "../sessions/user.ts";
 import type { Exchange, Said } from "./exchange.ts";
 import { tag } from "./footer.ts";
 import { readChat, writeChat } from "./record.ts";
 
-export function createDispatch(redis: Redis, sessions: Sessions, hosts: Hosts, scaffold: Scaffold) {
+interface Parts {
+  redis: Redis;
+  sessions: Sessions;
+  index: MessageIndex;
+  recovery: Recovery;
+  scaffold: Scaffold;
+}
+
+export function createDispatch({ redis, sessions, index, recovery, scaffold }: Parts) {
   function address({ chat, batch }: Exchange, session: string, { origin }: UserMessage): void {
     writeChat(batch, chat, { current: session });
-    if (origin) writeSubject(batch, chat, origin, { session });
+    if (origin) index.writeSubject(batch, chat, origin, { session });
   }
 
   /** A chat reaches its own sessions only. */
   async function find(chat: number, id: string): Promise<Session> {
-    const session = await sessions.find(id);
+    const session = (await sessions.find(id)) ?? (await recovery.settled().then(() => sessions.find(id)));
     if (session?.chat !== chat) throw new Refusal(`I know no session ${tag(id)}. Start another with /new.`);
+    if (session.standing === "deleted") throw new Refusal(`${tag(id)} was deleted. Start another with /new.`);
     return session;
+  }
+
+  /** The session that a command is about: the one replied to, else the current one. */
+  async function meant({ chat }: Exchange, said: Said): Promise<Session | null> {
+    return said.repliesTo ? find(chat, said.repliesTo.session) : current((await readChat(redis, chat)).current);
+  }
+
+  async function current(id: string | undefined): Promise<Session | null> {
+    const session = id ? await sessions.find(id) : null;
+    return session?.standing === "deleted" ? null : session;
   }
 
   return {
     find,
+    current,
 
-    /** The session that a command is about: the one replied to, else the current one. */
-    async meant({ chat }: Exchange, said: Said): Promise<Session | null> {
-      const id = said.repliesTo?.session ?? (await readChat(redis, chat)).current;
-      return id ? find(chat, id) : null;
+    meant,
+
+    /** As `meant`, but words after the command are a session's id, so `/kill otter-7k2q` never ends another one. */
+    async named(exchange: Exchange, said: Said, command: string): Promise<Session> {
+      const id = said.text.toLowerCase().replace(/^[\s[]+|[\s\].]+$/g, "");
+      if (id && !isSessionId(id)) throw new Refusal(`Send /${command} by itself, or with a session's id.`);
+      const session = id ? await find(exchange.chat, id) : await meant(exchange, said);
+      if (!session) throw new Refusal("There is no current session. Send a task to start one.");
+      return session;
     },
 
     async toSession(exchange: Exchange, { session, question }: Subject, message: UserMessage): Promise<void> {
@@ -41,11 +67,11 @@ export function createDispatch(redis: Redis, sessions: Sessions, hosts: Hosts, s
     },
 
     async toNew(exchange: Exchange, message: UserMessage): Promise<void> {
-      const [id, hash] = await Promise.all([sessions.unusedId(), scaffold.current()]);
+      const [id] = await Promise.all([sessions.unusedId(), scaffold.current()]);
       const title = clip((message.text || (message.files[0]?.name ?? "")).trim().replace(/\s+/g, " "), 60);
-      const birth = { id, chat: exchange.chat, user: exchange.user, host: hosts.choose(), scaffold: hash, title };
+      const birth = { id, chat: exchange.chat, user: exchange.user, title, createdAt: Date.now() };
       address(exchange, id, message);
-      await sessions.begin(birth, { type: "message", message }, exchange.batch);
+      await sessions.begin(newSession(birth), { type: "message", message }, exchange.batch);
     },
   };
 }

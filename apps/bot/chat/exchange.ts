@@ -7,7 +7,8 @@ export interface Exchange {
   chat: number;
   user: number;
   batch: Batch;
-  say(text: string, extra?: Omit<Extract<Content, { type: "text" }>, "type" | "text">): void;
+  say: (text: string, extra?: Omit<Extract<Content, { type: "text" }>, "type" | "text">) => void;
+  edit: (key: string, change: Omit<Extract<Content, { type: "edit" }>, "type" | "key">) => void;
 }
 
 export interface Said {

@@ -20,7 +20,7 @@ export function createMessages({ redis, sessions, dispatch, questions, quietAfte
   return async (exchange: Exchange, said: Said, startsNew = false): Promise<void> => {
     const { chat, batch } = exchange;
     const record = await readChat(redis, chat);
-    const { text, model = record.nextModel } = parseModel(said.text);
+    const { text, prefix, model = record.nextModel } = parseModel(said.text);
     const wantsNew = startsNew || (record.wantsNew ?? false);
     const repliesTo = startsNew ? null : said.repliesTo;
 
@@ -31,10 +31,10 @@ export function createMessages({ redis, sessions, dispatch, questions, quietAfte
       return exchange.say(`Your next message ${wantsNew && !repliesTo ? "starts a new session" : "runs"}${on}.`);
     }
 
-    const message = { text, files: said.files, model, origin: said.id };
+    const message = { text, files: said.files, model, prefix, origin: said.id };
     const way = route({
       replied: repliesTo && { session: await dispatch.find(chat, repliesTo.session), question: repliesTo.question },
-      current: record.current && !wantsNew ? await sessions.find(record.current) : null,
+      current: wantsNew ? null : await dispatch.current(record.current),
       wantsNew,
       live: sessions.live(chat),
       now: Date.now(),
@@ -46,7 +46,7 @@ export function createMessages({ redis, sessions, dispatch, questions, quietAfte
       case "session":
         return dispatch.toSession(exchange, way.subject, message);
       case "ask":
-        return questions.askWhich(exchange, way.among, message);
+        return questions.askWhich(exchange, way, message);
     }
   };
 }

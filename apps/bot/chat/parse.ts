@@ -13,20 +13,21 @@ export function parseCommand(text: string): Invocation | null {
   return matched && name ? { name: name.toLowerCase(), rest: text.slice(matched.length) } : null;
 }
 
-/** An id must look like one, or prose such as "Model the schema" would lose its first words. */
-function asModelId(word: string, isAlone: boolean): string | null {
+function knownModel(word: string, isAlone: boolean): string | null {
   const lower = word.toLowerCase();
-  if (MODEL_ALIASES.includes(lower.replace(/\[1m\]$/, "")) || (lower === "default" && isAlone)) return lower;
-  if (/^claude-[\w.:@[\]-]+$/.test(lower)) return lower;
-  const isVersioned = /^[a-z][\w.:/@[\]-]*$/.test(word) && /\d/.test(word) && /[-:]/.test(word);
-  return isVersioned ? word : null;
+  const isAlias = MODEL_ALIASES.includes(lower.replace(/\[1m\]$/, "")) || (lower === "default" && isAlone);
+  return isAlias || /^claude-[\w.:@[\]-]+$/.test(lower) ? lower : null;
 }
 
-/** Takes `model <id>` off the front of a message. */
-export function parseModel(message: string): { model?: string; text: string } {
-  const [matched, word] = /^\s*model[^\S\r\n]+(\S{1,200})(?:\s+|$)/i.exec(message) ?? [];
-  if (!matched || !word) return { text: message };
-  const text = message.slice(matched.length);
-  const model = asModelId(word.replace(/^["'“‘]|["'”’]?[,:.]?$/g, ""), text === "");
-  return model ? { model, text } : { text: message };
+/** Another provider's `qwen3:8b`, but also the `covid-19` of "Model covid-19 spread". */
+const looksLikeModel = (word: string) => /^[a-z][\w.:/@[\]-]*$/.test(word) && /\d/.test(word) && /[-:]/.test(word);
+
+/** Takes `model <id>` off the front of a message. Where the id is only a guess, `prefix` keeps the words. */
+export function parseModel(message: string): { model?: string; prefix?: string; text: string } {
+  const [prefix, quoted] = /^\s*model[^\S\r\n]+(\S{1,200})(?:\s+|$)/i.exec(message) ?? [];
+  if (!prefix || !quoted) return { text: message };
+  const [word, text] = [quoted.replace(/^["'“‘]|["'”’]?[,:.]?$/g, ""), message.slice(prefix.length)];
+  const model = knownModel(word, text === "");
+  if (model) return { model, text };
+  return looksLikeModel(word) ? { model: word, prefix, text } : { text: message };
 }

@@ -1,51 +1,32 @@
 // Puts a session's notices into words for a phone: the result first, then one line of footer.
 import { LIMITS } from "../../shared/limits.ts";
 import type { TurnEnded } from "../../shared/protocol.ts";
-import type { Ending } from "../../shared/store/reports.ts";
-import { clip, duration, megabytes } from "../../shared/words.ts";
+import { clip, duration } from "../../shared/words.ts";
 import type { Content } from "../outbox/letter.ts";
 import { CAPTION_CHARS, split, TEXT_CHARS } from "../outbox/split.ts";
 import type { Notice } from "../sessions/notices.ts";
-import type { Holdup, Question } from "../sessions/session.ts";
+import type { Ack, Question } from "../sessions/session.ts";
 import { sessionInFooter, tag } from "./footer.ts";
+import { describeHoldup, describeLoss } from "./trouble.ts";
 import { LABEL_CHARS, optionButtons } from "./questions.ts";
 
 export interface Speaker {
   session: string;
   /** Other sessions speak in this chat too, so every message must say whose it is. */
   inCompany: boolean;
+  now: number;
   pathOf: (upload: string) => string;
 }
 
 const ADVICE: Record<NonNullable<TurnEnded["cause"]>, string> = {
   credential: "The model API refused the credential. Check the key in .env, then run docker compose up -d.",
   billing: "The model API wants payment. Check the account's balance.",
-  busy: "The model API is busy or limiting requests. Wait a little.",
-};
-
-const HOLDUPS: Record<Holdup, string> = {
-  "no-slot": "Every slot is busy. It starts as soon as one is free; /kill drops it.",
-  "no-worker": "No worker is running. It starts when one is back: see docker compose ps.",
-  slow: "Its sandbox is slow to start. If this lasts, see docker compose logs worker gateway.",
+  busy: "The model API is busy, failing or limiting requests. Wait a little.",
+  outage: "The model API could not be reached. If this lasts, check the server's network and ANTHROPIC_BASE_URL.",
 };
 
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.095 ? (amount < 0.001 ? 4 : 3) : 2)}`;
-}
-
-function describeEnding(ending: Ending): string {
-  switch (ending.cause) {
-    case "memory":
-      return `The sandbox ran out of memory. Its limit is ${megabytes(ending.limitBytes)}, set by SANDBOX_MEMORY.`;
-    case "exit":
-      return ending.lastWords
-        ? `The sandbox stopped. ${ending.lastWords}`
-        : `The sandbox was stopped (code ${ending.code}).`;
-    case "vanished":
-      return "The sandbox's container was removed.";
-    case "not-started":
-      return `The sandbox could not start: ${clip(ending.reason, 500)}`;
-  }
 }
 
 /** A text of any length as messages. The footer is the last line of the last one, and only that one rings. */
@@ -69,7 +50,8 @@ function presentTurn(turn: TurnEnded, speaker: Speaker): Content[] {
   const name = tag(speaker.session);
   const facts = [turn.model, dollars(turn.costUsd), duration(turn.durationMs)].filter(Boolean).join(" · ");
   if (turn.outcome === "stopped") return letters("", `Stopped ${name}. ${facts}`, speaker);
-  if (turn.outcome !== "failed") return letters(turn.text, `Done ${name}. ${facts}`, speaker);
+  const answer = turn.outcome === "unanswered" ? "The agent ended without an answer." : turn.text;
+  if (turn.outcome !== "failed") return letters(answer, `Done ${name}. ${facts}`, speaker);
   const advice = [turn.cause && ADVICE[turn.cause], "Reply to try again."].filter(Boolean).join(" ");
   return letters(`${turn.text}\n\n${advice}`, `Failed ${name}. ${facts}`, speaker);
 }
@@ -87,19 +69,22 @@ function presentQuestion(question: Question, speaker: Speaker): Content[] {
   return all.map((letter, index) => (index === all.length - 1 ? { ...letter, ...closing } : letter));
 }
 
-function presentAccepted({ as, model, origin }: Extract<Notice, { type: "accepted" }>, speaker: Speaker): Content[] {
-  if (as === "answer") return [];
-  if (as === "mid-turn" && origin) return [{ type: "seen", message: origin }];
-  const verb = { new: "Started", resumed: "Resuming", "follow-up": "Continuing", "mid-turn": "Passed to" }[as];
-  return [{ type: "text", text: `${verb} ${tag(speaker.session)}${model ? ` on ${model}` : ""}.`, silent: true }];
+function describeAck({ as, model }: Ack, session: string): string {
+  const verb = { new: "Started", resumed: "Resuming", "follow-up": "Continuing" }[as];
+  return `${verb} ${tag(session)}${model ? ` on ${model}` : ""}.`;
 }
+
+/** A session has one holdup at a time, so they share a key. */
+const holdupKey = (session: string) => `holdup:${session}`;
 
 export function present(notice: Notice, speaker: Speaker): Content[] {
   const name = tag(speaker.session);
   const say = (body: string, footer: string) => letters(body, footer, speaker);
   switch (notice.type) {
     case "accepted":
-      return presentAccepted(notice, speaker);
+      return [{ type: "text", text: describeAck(notice, speaker.session), silent: true }];
+    case "passed-on":
+      return notice.origin ? [{ type: "seen", message: notice.origin }] : [];
     case "turn-ended":
       return presentTurn(notice, speaker);
     case "question":
@@ -107,7 +92,7 @@ export function present(notice: Notice, speaker: Speaker): Content[] {
     case "question-closed": {
       const answer = clip(notice.answer?.trim().replace(/\s+/g, " ") || "a file", 80);
       const outcome = notice.answer === null ? `Withdrawn ${name}.` : `Answered ${name}: ${answer}`;
-      return [{ type: "close", key: questionKey(speaker.session, notice.question), outcome }];
+      return [{ type: "edit", key: questionKey(speaker.session, notice.question), footer: outcome }];
     }
     case "message":
       return letters(notice.text, null, speaker);
@@ -126,18 +111,39 @@ export function present(notice: Notice, speaker: Speaker): Content[] {
     case "inbox-full":
       return say(`That was not passed on: ${LIMITS.waitingMessages} messages are unread. /stop drops them.`, name);
     case "held-up":
-      return say("", `Queued ${name}. ${HOLDUPS[notice.by]}`);
+      return [
+        {
+          type: "text",
+          key: holdupKey(speaker.session),
+          ...describeHoldup(notice.holdup, speaker.session, speaker.now),
+        },
+      ];
+    case "holdup-over":
+      return [
+        {
+          type: "edit",
+          key: holdupKey(speaker.session),
+          text: notice.ack ? describeAck(notice.ack, speaker.session) : undefined,
+        },
+      ];
+    case "moved":
+      return say(
+        `${notice.from} is gone, so this session wakes on another host, from a snapshot taken ${duration(notice.snapshotAgeMs)} ago. Anything after that is only on ${notice.from}.`,
+        name,
+      );
     case "refused":
-      return say(notice.reason, notice.endsTurn ? `Failed ${name}. Reply to try again.` : name);
+      return say(notice.reason, notice.endsTurn ? `Failed ${name}.` : name);
     case "stopped":
       return say(notice.forced ? "The agent did not respond, so its sandbox was ended." : "", `Stopped ${name}.`);
     case "nothing-to-stop":
       return say("", `Nothing to stop in ${name}.`);
     case "killed":
-      return say("", `Killed ${name}. Reply to resume it.`);
+      return say("", `Killed ${name}. ${notice.hadBegun ? "Reply to resume it." : "It had not begun."}`);
+    case "background-ended":
+      return [{ type: "text", text: `Asleep ${name}. That ended its work in the background.`, silent: true }];
     case "sandbox-lost":
       return say(
-        describeEnding(notice.ending),
+        describeLoss(notice.why),
         notice.carriesOn ? `Resuming ${name}.` : `Failed ${name}. Reply to try again.`,
       );
   }

@@ -5,14 +5,13 @@ import { readJson } from "../../shared/json.ts";
 import { Prompt } from "../../shared/protocol.ts";
 import { clip } from "../../shared/words.ts";
 import type { Button } from "../outbox/letter.ts";
-import type { Outbox } from "../outbox/outbox.ts";
 import type { Question } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
-import type { UserMessage } from "../sessions/transitions.ts";
+import type { UserMessage } from "../sessions/user.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Exchange } from "./exchange.ts";
 import { tag } from "./footer.ts";
-import type { OpenQuestion } from "./route.ts";
+import type { Ask } from "./route.ts";
 
 /** About what a phone shows of a button. */
 export const LABEL_CHARS = 36;
@@ -20,7 +19,7 @@ const MOST_CHOICES = 20;
 const HELD_SECONDS = 30 * 24 * 3600;
 
 const heldKey = (chat: number, origin: string | number) => `berth:held:${chat}:${origin}`;
-const Held = Prompt.pick({ text: true, files: true, model: true }).extend({ origin: z.number() });
+const Held = Prompt.pick({ text: true, files: true, model: true, prefix: true }).extend({ origin: z.number() });
 
 export function optionButtons(session: string, { id, options }: Question): Button[] {
   return options.map((option, index) => ({
@@ -29,14 +28,14 @@ export function optionButtons(session: string, { id, options }: Question): Butto
   }));
 }
 
-export function createQuestions(redis: Redis, sessions: Sessions, dispatch: Dispatch, outbox: Outbox) {
+export function createQuestions(redis: Redis, sessions: Sessions, dispatch: Dispatch) {
   function findOpen(chat: number, session: string, question: string | undefined): Question | undefined {
     const asker = sessions.live(chat).find(({ id }) => id === session);
     return asker?.questions.find(({ id }) => id === question);
   }
 
   return {
-    askWhich(exchange: Exchange, among: OpenQuestion[], message: UserMessage & { origin: number }): void {
+    askWhich(exchange: Exchange, { among, other }: Ask, message: UserMessage & { origin: number }): void {
       const { origin } = message;
       const choices = among.slice(-MOST_CHOICES);
       const list = choices.map(
@@ -50,7 +49,11 @@ export function createQuestions(redis: Redis, sessions: Sessions, dispatch: Disp
       exchange.say(`${list.join("\n")}\n\nWhich question does this answer?`, {
         replyTo: origin,
         key: `which:${origin}`,
-        buttons: [...buttons, { label: "None: start a new session", data: `which:${origin}` }],
+        buttons: [
+          ...buttons,
+          ...(other ? [{ label: `None: send to ${other}`, data: `which:${origin}:${other}` }] : []),
+          { label: "None: start a new session", data: `which:${origin}` },
+        ],
       });
     },
 
@@ -66,10 +69,11 @@ export function createQuestions(redis: Redis, sessions: Sessions, dispatch: Disp
         const { chat, batch } = exchange;
         const message = readJson(Held, await redis.get(heldKey(chat, origin)));
         if (!message) return "That message has been dealt with.";
-        if (session && !findOpen(chat, session, question)) return "That question is closed. Pick another.";
+        if (session) await dispatch.find(chat, session);
+        if (session && question && !findOpen(chat, session, question)) return "That question is closed. Pick another.";
         batch.write("DEL", heldKey(chat, origin));
         const outcome = session ? `Sent to ${tag(session)}.` : "Sent to a new session.";
-        outbox.post(batch, chat, { type: "close", key: `which:${origin}`, outcome });
+        exchange.edit(`which:${origin}`, { footer: outcome });
         await (session
           ? dispatch.toSession(exchange, { session, question }, message)
           : dispatch.toNew(exchange, message));

@@ -7,7 +7,10 @@ export interface OpenQuestion {
   question: Question;
 }
 
-export type Route = { to: "new" } | { to: "session"; subject: Subject } | { to: "ask"; among: OpenQuestion[] };
+export type Route = { to: "new" } | { to: "session"; subject: Subject } | Ask;
+
+/** `other` is a session that the message may be for instead. */
+export type Ask = { to: "ask"; among: OpenQuestion[]; other?: string };
 
 export interface Situation {
   /** The session of the message that was replied to, and the question if it was one. */
@@ -37,7 +40,12 @@ export function route({ replied, current, wantsNew, live, now, quietAfterMs }: S
     return asAnswer(named) ?? asAnswer(open) ?? { to: "session", subject: { session: replied.session.id } };
   }
   if (wantsNew) return { to: "new" };
-  const answer = asAnswer(questionsOf(live));
+  const among = questionsOf(live);
+  const other = current && current.questions.length === 0 ? current.id : undefined;
+  // Another session has answered since, so a "yes" may be meant for that one.
+  const isOvertaken = current && !isAtWork(current) && among.some(({ session }) => session.activeAt < current.activeAt);
+  if (among.length > 1 || isOvertaken) return { to: "ask", among, other };
+  const answer = asAnswer(among);
   if (answer) return answer;
   const isQuiet = !current || (!isAtWork(current) && now - current.activeAt >= quietAfterMs);
   return isQuiet ? { to: "new" } : { to: "session", subject: { session: current.id } };

@@ -10,6 +10,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Log } from "../../shared/log.ts";
 import { type DownFrame, PING_INTERVAL_MS, Position, UpFrame } from "../../shared/protocol.ts";
 import { Budget } from "../budget.ts";
+import type { Seals } from "../sessions/seal.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 
@@ -22,33 +23,58 @@ interface Link {
   budget: Budget;
   /** The commands sent on this socket. Null until the runner has said hello. */
   sent: Set<string> | null;
+  frames: number;
+  action: string | null;
+  unansweredPings: number;
 }
 
 /** Resolves when the session may add more to its chat. */
-export type RoomFor = (session: Session) => Promise<void>;
+export type RoomFor = (session: Session, signal: AbortSignal) => Promise<void>;
 
 const send = (link: Link, frame: DownFrame) => link.socket.send(JSON.stringify(frame));
 
 export class Links {
   readonly #sessions: Sessions;
   readonly #roomFor: RoomFor;
+  readonly #seals: Seals;
   readonly #log: Log;
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: LIMITS.frameBytes });
   readonly #links = new Map<string, Link>();
 
-  constructor(sessions: Sessions, roomFor: RoomFor, log: Log) {
+  constructor(sessions: Sessions, roomFor: RoomFor, seals: Seals, log: Log) {
+    this.#seals = seals;
     this.#sessions = sessions;
     this.#roomFor = roomFor;
     this.#log = log;
     sessions.on("changed", (session) => this.#sync(session));
-    setInterval(() => this.#links.forEach(({ socket }) => socket.ping()), PING_INTERVAL_MS).unref();
+    setInterval(() => this.#ping(), PING_INTERVAL_MS).unref();
+  }
+
+  isUp(session: string): boolean {
+    const socket = this.#links.get(session)?.socket;
+    return socket !== undefined && socket.readyState === socket.OPEN;
+  }
+
+  /** How much the runner has said on this socket, and the tool that it says is running. */
+  activity(session: string): { frames: number; action: string | null } {
+    const link = this.#links.get(session);
+    return { frames: link?.frames ?? 0, action: (this.isUp(session) && link?.action) || null };
   }
 
   accept(session: Session, request: IncomingMessage, connection: Duplex, head: Buffer): void {
     this.#server.handleUpgrade(request, connection, head, (socket) => {
       const earlier = this.#links.get(session.id);
       earlier?.socket.terminate();
-      const link: Link = { socket, run: session.run, budget: earlier?.budget ?? new Budget(200, 10), sent: null };
+      const link: Link = {
+        socket,
+        run: session.run,
+        budget: earlier?.budget ?? new Budget(200, 10),
+        sent: null,
+        frames: 0,
+        action: null,
+        unansweredPings: 0,
+      };
+      socket.on("pong", () => (link.unansweredPings = 0));
       this.#links.set(session.id, link);
       socket.on("error", () => socket.terminate());
       this.#listen(session, link)
@@ -60,16 +86,20 @@ export class Links {
   /** Frames are handled one at a time. A runner that sends too fast is simply not read. */
   async #listen(session: Session, link: Link): Promise<void> {
     const { socket, run } = link;
+    const closed = new AbortController();
+    socket.once("close", () => closed.abort());
     for await (const [data] of on(socket, "message", { close: ["close"], highWaterMark: 4 })) {
       const waitMs = link.budget.take(performance.now());
       if (waitMs > 0) await sleep(waitMs);
-      await this.#roomFor(session);
+      await this.#roomFor(session, closed.signal);
       if (this.#links.get(session.id) !== link) return;
       if (socket.bufferedAmount > 8 * LIMITS.frameBytes) throw new Error("The runner does not read its link.");
 
       const frame = tryJson(Frame, String(data));
       if (!frame) throw new Error("The runner sent something that is not a frame.");
-      if (frame.type === "hello") await this.#welcome(session.id, link, run);
+      link.frames += 1;
+      if (frame.type === "doing") link.action = frame.action;
+      else if (frame.type === "hello") await this.#welcome(session.id, link, run);
       else {
         if (frame.type === "event") await this.#sessions.apply(session.id, frame);
         else this.#log.debug({ session: session.id }, "skipped an event of an unknown shape");
@@ -83,8 +113,16 @@ export class Links {
     const session = this.#sessions.awake(id);
     if (session?.run !== run) return link.socket.terminate();
     send(link, { type: "welcome", sleptMs: session.sandbox?.sleptMs ?? null });
+    send(link, { type: "seal", seal: this.#seals.make(session) });
     link.sent ??= new Set();
     this.#sync(session);
+  }
+
+  #ping(): void {
+    for (const link of this.#links.values()) {
+      if (link.unansweredPings++ >= 2) link.socket.terminate();
+      else link.socket.ping();
+    }
   }
 
   #sync({ id, run, sandbox, inbox }: Session): void {

@@ -1,4 +1,5 @@
 // The bot's port on the compose network. Sandboxes come through the gateway, and show their session's token.
+// Workers show the service key.
 import { createReadStream } from "node:fs";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
@@ -7,9 +8,10 @@ import { Refusal } from "../../shared/errors.ts";
 import type { Log } from "../../shared/log.ts";
 import { FILES_PATH, LINK_PATH, TOKEN_HEADER } from "../../shared/protocol.ts";
 import { isHealthCheck, respond } from "../../shared/service.ts";
-import { ScaffoldHash, SCAFFOLDS_PATH } from "../../shared/store/orders.ts";
+import { RECORDS_PATH, ScaffoldHash, SCAFFOLDS_PATH } from "../../shared/store/orders.ts";
 import { isSameSecret, sessionOfToken } from "../../shared/token.ts";
 import type { Scaffold } from "../scaffold.ts";
+import type { Recovery } from "../sessions/recovery.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Links } from "./links.ts";
@@ -20,6 +22,7 @@ interface Parts {
   links: Links;
   spool: Spool;
   scaffold: Scaffold;
+  recovery: Recovery;
   /** Opens a file that the user sent. */
   download: (ref: string, signal: AbortSignal) => Promise<AsyncIterable<Uint8Array>>;
   serviceKey: string;
@@ -28,7 +31,7 @@ interface Parts {
 }
 
 export function createBotServer(parts: Parts): Server {
-  const { sessions, links, spool, scaffold, log } = parts;
+  const { sessions, links, spool, scaffold, recovery, log } = parts;
 
   function callerOf({ headers }: IncomingMessage): Session | null {
     const session = sessions.awake(sessionOfToken(headers[TOKEN_HEADER]));
@@ -38,8 +41,13 @@ export function createBotServer(parts: Parts): Server {
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (isHealthCheck(request)) return respond(response, parts.isHealthy() ? 200 : 503);
     const [, root, id = "", index] = (request.url ?? "").split("/");
-    if (`/${root}` === SCAFFOLDS_PATH && isSameSecret(request.headers.authorization, parts.serviceKey)) {
-      return pipeline(createReadStream(scaffold.archive(ScaffoldHash.parse(id))), response);
+    if (isSameSecret(request.headers.authorization, parts.serviceKey)) {
+      if (`/${root}` === SCAFFOLDS_PATH)
+        return pipeline(createReadStream(scaffold.archive(ScaffoldHash.parse(id))), response);
+      if (request.url !== RECORDS_PATH) return respond(response, 404);
+      if (request.method === "GET") return pipeline(recovery.exportRecords(), response);
+      await recovery.importRecords(request);
+      return respond(response, 200);
     }
 
     const session = callerOf(request);

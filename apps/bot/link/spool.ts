@@ -4,10 +4,10 @@ import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { Refusal } from "../../shared/errors.ts";
+import { codeOf, Refusal } from "../../shared/errors.ts";
 import { HOUR_MS, LIMITS, MB } from "../../shared/limits.ts";
 import { Serial } from "../../shared/serial.ts";
-import { megabytes } from "../../shared/words.ts";
+import { size } from "../../shared/words.ts";
 
 const BYTES_PER_SESSION = 500 * MB;
 const FILES_PER_SESSION = 100;
@@ -29,7 +29,7 @@ export class Spool {
   /** `body` must be no longer than `bytes`, which HTTP sees to. */
   store(session: string, upload: string, bytes: number, body: Readable): Promise<void> {
     return this.#serial.run(session, async () => {
-      if (!(bytes <= LIMITS.fileOutBytes)) throw new Refusal(`The limit is ${megabytes(LIMITS.fileOutBytes)}.`);
+      if (!(bytes <= LIMITS.fileOutBytes)) throw new Refusal(`The limit is ${size(LIMITS.fileOutBytes)}.`);
       const waiting = await this.#sizes(session);
       if (waiting.length >= FILES_PER_SESSION || waiting.reduce((a, b) => a + b, bytes) > BYTES_PER_SESSION) {
         throw new Refusal("Too many files are still on their way to the user. Try again in a minute.");
@@ -37,7 +37,7 @@ export class Spool {
       const path = this.pathOf(session, upload);
       await pipeline(body, createWriteStream(path, { flush: true })).catch(async (error: unknown) => {
         await rm(path, { force: true });
-        throw error;
+        throw codeOf(error) === "ENOSPC" ? new Refusal("The server's disk is full.") : error;
       });
     });
   }

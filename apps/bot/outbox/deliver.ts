@@ -1,21 +1,33 @@
 // Turns one letter into one call to Telegram.
 import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { type Api, GrammyError, InputFile } from "grammy";
-import type { Redis } from "ioredis";
 import { Refusal } from "../../shared/errors.ts";
 import { clip } from "../../shared/words.ts";
 import type { Batch } from "../batch.ts";
 import { TEXT_CHARS } from "./split.ts";
-import type { Content, Letter } from "./letter.ts";
-import { readOpen, writeOpen, writeSubject } from "./messages.ts";
+import type { Button, Content, Letter } from "./letter.ts";
+import type { MessageIndex } from "./messages.ts";
+import { within } from "../telegram/signal.ts";
 
 /** A preview would make Telegram fetch a URL that the agent chose. */
 const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
 
-/** Adds to the batch what must be remembered of the call. */
-export type Deliver = (letter: Letter, batch: Batch) => Promise<void>;
+const CALL_MS = 30_000;
+const FILE_TRIES = 6;
+const REFUSED = "Telegram refused a message";
 
-export function createDeliver(api: Api, redis: Redis): Deliver {
+const keyboard = (buttons: Button[]) => ({
+  reply_markup:
+    buttons.length > 0
+      ? { inline_keyboard: buttons.map(({ label, data }) => [{ text: label, callback_data: data }]) }
+      : undefined,
+});
+
+/** Adds to the batch what must be remembered of the call. */
+export type Deliver = (letter: Letter, batch: Batch, failures: number) => Promise<void>;
+
+export function createDeliver(api: Api, index: MessageIndex): Deliver {
   async function sendFile(chat: number, { path, name, kind, caption }: Extract<Content, { type: "file" }>) {
     if (!existsSync(path)) throw new Refusal("Berth no longer has it");
     // The name goes into a header unquoted.
@@ -30,36 +42,48 @@ export function createDeliver(api: Api, redis: Redis): Deliver {
     }
   }
 
-  return async ({ chat, subject, content }, batch) => {
+  return async ({ chat, subject, content }, batch, failures) => {
     switch (content.type) {
       case "text": {
-        const { text, silent, replyTo, buttons, key } = content;
-        const sent = await api.sendMessage(chat, text, {
-          ...NO_PREVIEW,
-          disable_notification: silent,
-          reply_parameters: replyTo ? { message_id: replyTo, allow_sending_without_reply: true } : undefined,
-          reply_markup: buttons?.length
-            ? { inline_keyboard: buttons.map(({ label, data }) => [{ text: label, callback_data: data }]) }
-            : undefined,
-        });
-        if (subject) writeSubject(batch, chat, sent.message_id, subject);
-        if (key) writeOpen(batch, chat, key, { id: sent.message_id, text });
+        const { text, silent, replyTo, buttons = [], key } = content;
+        const sent = await api.sendMessage(
+          chat,
+          text,
+          {
+            ...NO_PREVIEW,
+            disable_notification: silent,
+            reply_parameters: replyTo ? { message_id: replyTo, allow_sending_without_reply: true } : undefined,
+            ...keyboard(buttons),
+          },
+          within(CALL_MS),
+        );
+        if (subject) index.writeSubject(batch, chat, sent.message_id, subject);
+        if (key) index.writeOpen(batch, chat, key, { id: sent.message_id, text, buttons });
         return;
       }
       case "file": {
-        const sent = await sendFile(chat, content);
-        if (subject) writeSubject(batch, chat, sent.message_id, subject);
+        const sent = await sendFile(chat, content).catch(async (error: unknown) => {
+          if (failures < FILE_TRIES || (error instanceof GrammyError && error.error_code < 500)) throw error;
+          // Telegram answers, so it is this file that fails, and the chat must not wait on it for ever.
+          await api.getMe(within(CALL_MS));
+          throw new Refusal("the upload kept failing");
+        });
+        if (subject) index.writeSubject(batch, chat, sent.message_id, subject);
         return;
       }
       case "seen":
-        await api.setMessageReaction(chat, content.message, [{ type: "emoji", emoji: "👀" }]);
+        await api.setMessageReaction(chat, content.message, [{ type: "emoji", emoji: "👀" }], {}, within(CALL_MS));
         return;
-      case "close": {
-        const open = await readOpen(redis, chat, content.key);
+      case "edit": {
+        const { key, footer, buttons = [] } = content;
+        const open = await index.readOpen(chat, key);
         if (!open) return;
-        writeOpen(batch, chat, content.key, null);
-        const kept = open.text.slice(0, open.text.lastIndexOf("\n") + 1);
-        await api.editMessageText(chat, open.id, clip(kept + content.outcome, TEXT_CHARS), NO_PREVIEW);
+        const body = content.text ?? open.text;
+        const text = clip(footer ? body.slice(0, body.lastIndexOf("\n") + 1) + footer : body, TEXT_CHARS);
+        const edited = { id: open.id, text, buttons };
+        index.writeOpen(batch, chat, key, content.buttons ? edited : null);
+        if (isDeepStrictEqual(edited, open)) return;
+        await api.editMessageText(chat, open.id, text, { ...NO_PREVIEW, ...keyboard(buttons) }, within(CALL_MS));
         return;
       }
     }
@@ -77,6 +101,10 @@ export function judge(error: unknown, content: Content, failures: number): Verdi
   if (!isFinal && !(error instanceof Refusal)) return { retryInMs: Math.min(250 * 2 ** failures, 10_000) };
 
   const reason = error instanceof GrammyError ? error.description : error.message;
+  if (content.type === "text" && reason.startsWith("Bad Request") && !content.text.startsWith(REFUSED)) {
+    const footer = clip(content.text.slice(content.text.lastIndexOf("\n") + 1), 200);
+    return { instead: { type: "text", text: `${REFUSED} (${reason}). Ask for it as a file. It ended:\n\n${footer}` } };
+  }
   if (content.type !== "file") return { instead: null };
   if (content.kind !== "file") return { instead: { ...content, kind: "file" } };
   return { instead: { type: "text", text: `Could not send ${content.name} (${reason}). It is still in the session.` } };

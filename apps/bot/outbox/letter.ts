@@ -11,13 +11,20 @@ const Content = z.discriminatedUnion("type", [
     silent: z.boolean().optional(),
     replyTo: z.number().optional(),
     buttons: z.array(Button).optional(),
-    /** A name by which a later `close` finds the message. */
+    /** A name by which a later `edit` finds the message. */
     key: z.string().optional(),
   }),
   z.object({ type: z.literal("file"), path: z.string(), name: z.string(), kind: FileKind, caption: z.string() }),
   z.object({ type: z.literal("seen"), message: z.number() }),
-  /** Takes a message's buttons away, and puts `outcome` in place of its last line. */
-  z.object({ type: z.literal("close"), key: z.string(), outcome: z.string() }),
+  /** Without `text` the words stay. Without `buttons` the message is closed, and no later edit reaches it. */
+  z.object({
+    type: z.literal("edit"),
+    key: z.string(),
+    text: z.string().optional(),
+    /** Replaces the last line alone. */
+    footer: z.string().optional(),
+    buttons: z.array(Button).optional(),
+  }),
 ]);
 export type Content = z.infer<typeof Content>;
 

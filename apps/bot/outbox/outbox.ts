@@ -15,6 +15,11 @@ const OUTBOX_KEY = "berth:outbox";
 /** A session with this many letters waiting is not listened to until some have left. */
 const LETTERS_PER_SESSION = 20;
 
+interface Retry {
+  letter: Letter;
+  inMs: number;
+}
+
 interface Lane {
   letters: Letter[];
   budget: Budget;
@@ -27,6 +32,9 @@ export class Outbox {
   readonly #lanes = new Map<number, Lane>();
   readonly #departures = new EventEmitter<{ left: [] }>().setMaxListeners(0);
   #lastId = 0;
+  #isClosed = false;
+  /** Calls whose outcome is not on disk yet. */
+  readonly #underWay = new Set<Promise<unknown>>();
 
   constructor(redis: Redis, deliver: Deliver, log: Log) {
     this.#redis = redis;
@@ -49,9 +57,15 @@ export class Outbox {
     batch.afterwards(() => this.#queue(letter));
   }
 
-  async roomFor(chat: number, session: string): Promise<void> {
+  async roomFor(chat: number, session: string, signal: AbortSignal): Promise<void> {
     const waiting = () => this.#lanes.get(chat)?.letters.filter(({ subject }) => subject?.session === session) ?? [];
-    while (waiting().length >= LETTERS_PER_SESSION) await once(this.#departures, "left");
+    while (waiting().length >= LETTERS_PER_SESSION) await once(this.#departures, "left", { signal });
+  }
+
+  /** Lets the calls under way finish, so that an upgrade repeats no message. The rest wait for the next bot. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all(this.#underWay);
   }
 
   holdsFile(path: string): boolean {
@@ -67,35 +81,38 @@ export class Outbox {
   }
 
   async #drain(lane: Lane): Promise<void> {
-    for (let letter = lane.letters[0]; letter; letter = lane.letters[0]) {
-      const batch = await this.#send(letter, lane.budget);
-      await batch.write("HDEL", OUTBOX_KEY, letter.id).commit();
-      if (letter.content.type === "file") await rm(letter.content.path, { force: true });
+    for (let letter = lane.letters[0]; letter && !this.#isClosed; letter = lane.letters[0]) {
+      await this.#send(letter, lane.budget);
       lane.letters.shift();
       this.#departures.emit("left");
     }
   }
 
   /** Tries until Telegram has taken the letter or has refused it for good. */
-  async #send(letter: Letter, budget: Budget): Promise<Batch> {
-    let content: Content | null = letter.content;
-    for (let failures = 0; ; failures++) {
-      const batch = new Batch(this.#redis);
-      const waitMs = budget.take(performance.now());
+  async #send(letter: Letter, budget: Budget): Promise<void> {
+    for (let failures = 0, next: Retry | null = { letter, inMs: 0 }; next; failures++) {
+      const waitMs = next.inMs + budget.take(performance.now() + next.inMs);
       if (waitMs > 0) await sleep(waitMs);
-      try {
-        await this.#deliver({ ...letter, content }, batch);
-        return batch;
-      } catch (error) {
-        const verdict = judge(error, content, failures);
-        this.#log.warn(
-          { session: letter.subject?.session, cause: messageOf(error) },
-          "Telegram did not take a message",
-        );
-        if ("retryInMs" in verdict) await sleep(verdict.retryInMs);
-        else content = verdict.instead;
-        if (!content) return batch;
-      }
+      if (this.#isClosed) return;
+      const attempt: Promise<Retry | null> = this.#attempt(next.letter, failures);
+      this.#underWay.add(attempt);
+      next = await attempt;
+      this.#underWay.delete(attempt);
     }
+    if (letter.content.type === "file") await rm(letter.content.path, { force: true });
+  }
+
+  async #attempt(letter: Letter, failures: number): Promise<Retry | null> {
+    const batch = new Batch(this.#redis);
+    try {
+      await this.#deliver(letter, batch, failures);
+    } catch (error) {
+      this.#log.warn({ session: letter.subject?.session, cause: messageOf(error) }, "Telegram did not take a message");
+      const verdict = judge(error, letter.content, failures);
+      if ("retryInMs" in verdict) return { letter, inMs: verdict.retryInMs };
+      if (verdict.instead) return { letter: { ...letter, content: verdict.instead }, inMs: 0 };
+    }
+    await batch.write("HDEL", OUTBOX_KEY, letter.id).commit();
+    return null;
   }
 }

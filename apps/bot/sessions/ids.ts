@@ -13,3 +13,5 @@ export function newSessionId(): string {
   const symbols = Array.from({ length: 4 }, () => SYMBOLS[randomInt(SYMBOLS.length)]);
   return `${WORDS[randomInt(WORDS.length)]}-${symbols.join("")}`;
 }
+
+export const isSessionId = (text: string) => /^[a-z]{1,12}-[a-z0-9]{4}$/.test(text);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Command, Position, QuestionId } from "../../shared/protocol.ts";
-import { type Order, ScaffoldHash, SessionId } from "../../shared/store/orders.ts";
+import { Order, ScaffoldHash, SessionId, SnapshotId } from "../../shared/store/orders.ts";
+import { Snapshot, Usage } from "../../shared/store/reports.ts";
 
 export const Question = z.object({
   id: QuestionId,
@@ -11,33 +12,54 @@ export const Question = z.object({
 });
 export type Question = z.infer<typeof Question>;
 
-export const Holdup = z.enum(["no-slot", "no-worker", "slow"]);
-export type Holdup = z.infer<typeof Holdup>;
+export const Ack = z.object({ as: z.enum(["new", "resumed", "follow-up"]), model: z.string().optional() });
+export type Ack = z.infer<typeof Ack>;
 
 const Sandbox = z.object({
   token: z.string(),
   wantedAt: z.number(),
   sleptMs: z.number().nullable(),
+  /** Null while it waits in line. */
+  slot: z.object({ since: z.number(), scaffold: ScaffoldHash, fingerprint: z.string().nullable() }).nullable(),
   linked: z.boolean(),
-  /** What the user was last told of why it has not started. */
-  holdup: Holdup.nullable(),
+  /** Said once it is known whether the task starts or waits. */
+  ack: Ack.nullable(),
+  /** What the user was last told of why nothing happens. */
+  holdup: z.enum(["no-slot", "no-room", "no-worker", "host-away", "slow", "stuck", "retrying"]).nullable(),
   turnSince: z.number().nullable(),
   stoppingSince: z.number().nullable(),
   backgroundTasks: z.int(),
+  /** The end of the last turn that the user asked for. Background work holds the slot from then. */
+  heldSince: z.number().nullable(),
+  /** What its volume held when it woke. One that was over its limit may still be cleaned up. */
+  startBytes: z.number(),
 });
 
-export const Session = z.object({
+export const Birth = z.object({
   id: SessionId,
   chat: z.number(),
   user: z.number(),
-  host: z.string(),
-  scaffold: ScaffoldHash,
   title: z.string(),
   createdAt: z.number(),
+});
+export type Birth = z.infer<typeof Birth>;
+
+export const Session = Birth.extend({
+  standing: Order.shape.standing,
   /** The last message from the user, question from the agent, or end of a turn. */
   activeAt: z.number(),
   model: z.string().nullable(),
   costUsd: z.number(),
+
+  /** Null until it first has a slot, and again when it has left its host. */
+  host: z.string().nullable(),
+  placement: z.int(),
+  /** Goes up whenever the volume may have changed. At 0 the volume holds nothing. */
+  version: z.int(),
+  usage: Usage.nullable(),
+  snapshot: Snapshot.nullable(),
+  /** The snapshot that its next volume starts from. */
+  restore: SnapshotId.nullable(),
 
   /** Counts the session's containers, one after another. */
   run: z.int(),
@@ -45,8 +67,8 @@ export const Session = z.object({
   asleepSince: z.number().nullable(),
   /** The run whose container the user is waiting to see gone. */
   killing: z.int().nullable(),
-  /** Sandboxes lost since the user last wrote or a turn last ended. */
-  losses: z.int(),
+  /** How often the present turn has been carried on, and what its earlier parts took. */
+  carried: z.object({ times: z.int(), costUsd: z.number(), durationMs: z.number() }),
 
   inbox: z.array(Command),
   questions: z.array(Question),
@@ -55,20 +77,26 @@ export const Session = z.object({
 });
 export type Session = z.infer<typeof Session>;
 
-export type Birth = Pick<Session, "id" | "chat" | "user" | "host" | "scaffold" | "title">;
+export const nothingCarried = () => ({ times: 0, costUsd: 0, durationMs: 0 });
 
-export function newSession(birth: Birth, now: number): Session {
+export function newSession(birth: Birth): Session {
   return {
     ...birth,
-    createdAt: now,
-    activeAt: now,
+    standing: "known",
+    activeAt: birth.createdAt,
     model: null,
     costUsd: 0,
+    host: null,
+    placement: 0,
+    version: 0,
+    usage: null,
+    snapshot: null,
+    restore: null,
     run: 0,
     sandbox: null,
     asleepSince: null,
     killing: null,
-    losses: 0,
+    carried: nothingCarried(),
     inbox: [],
     questions: [],
     journaled: { run: 0, seq: 0 },
@@ -91,6 +119,21 @@ export function isAtWork(session: Session): boolean {
   return state === "queued" || state === "working" || session.questions.length > 0;
 }
 
-export function orderOf({ run, scaffold, sandbox, killing }: Session): Order {
-  return { run, scaffold, token: sandbox?.token ?? null, linked: sandbox?.linked ?? false, killing };
+/** Whether the volume may hold something that the latest snapshot lacks. */
+export function isUnsaved(session: Session): boolean {
+  if (session.version === 0 || session.restore !== null || session.standing === "deleted") return false;
+  return session.snapshot?.version !== session.version || stateOf(session) === "working";
+}
+
+/** The sessions that wait for a slot, in the order they will get one. */
+export function inLine(sessions: Session[]): Session[] {
+  const wantedAt = ({ sandbox }: Session) => sandbox?.wantedAt ?? 0;
+  return sessions.filter(({ sandbox }) => sandbox && !sandbox.slot).toSorted((a, b) => wantedAt(a) - wantedAt(b));
+}
+
+export function orderOf({ host, placement, run, sandbox, restore, killing, standing }: Session): Order {
+  const awake = sandbox?.slot
+    ? { token: sandbox.token, scaffold: sandbox.slot.scaffold, restore, linked: sandbox.linked }
+    : null;
+  return { host, placement, run, awake, killing, standing };
 }

@@ -5,27 +5,25 @@ import { isDeepStrictEqual } from "node:util";
 import type { Redis } from "ioredis";
 import { readJson } from "../../shared/json.ts";
 import { Serial } from "../../shared/serial.ts";
-import { orderKey, ordersChannel } from "../../shared/store/orders.ts";
+import { orderKey, ORDERS_CHANNEL } from "../../shared/store/orders.ts";
 import { newToken } from "../../shared/token.ts";
 import { Batch } from "../batch.ts";
 import { newSessionId } from "./ids.ts";
+import { createIndexes, isLive, writeIndexes } from "./indexes.ts";
 import type { Notice } from "./notices.ts";
-import { type Birth, newSession, orderOf, Session } from "./session.ts";
+import { orderOf, Session } from "./session.ts";
 import { type Input, transition } from "./transitions.ts";
 
 const sessionKey = (id: string) => `berth:session:${id}`;
-/** The sessions that are awake, being killed, or have a question open. Only these are kept in memory. */
-const LIVE_KEY = "berth:sessions:live";
-/** A chat's sessions, by when each was last active. */
-const chatSessionsKey = (chat: number) => `berth:sessions:chat:${chat}`;
-
-const isLive = (session: Session) =>
-  session.sandbox !== null || session.killing !== null || session.questions.length > 0;
 
 /** Adds a session's notices to the batch that stores its change. `others` are the chat's other live sessions. */
 export type Announce = (session: Session, notices: Notice[], others: Session[], batch: Batch) => void;
 
-export class Sessions extends EventEmitter<{ changed: [after: Session, before: Session] }> {
+export class Sessions extends EventEmitter<{
+  changed: [after: Session, before: Session];
+  applied: [id: string, type: Input["type"]];
+}> {
+  readonly index: ReturnType<typeof createIndexes>;
   readonly #redis: Redis;
   readonly #announce: Announce;
   readonly #live = new Map<string, Session>();
@@ -33,13 +31,14 @@ export class Sessions extends EventEmitter<{ changed: [after: Session, before: S
 
   constructor(redis: Redis, announce: Announce) {
     super();
+    this.setMaxListeners(0);
+    this.index = createIndexes(redis);
     this.#redis = redis;
     this.#announce = announce;
   }
 
   async load(): Promise<void> {
-    const sessions = await Promise.all((await this.#redis.smembers(LIVE_KEY)).map((id) => this.find(id)));
-    for (const session of sessions) if (session) this.#live.set(session.id, session);
+    for (const session of await this.findAll(await this.index.live())) this.#live.set(session.id, session);
   }
 
   live(chat?: number): Session[] {
@@ -55,26 +54,33 @@ export class Sessions extends EventEmitter<{ changed: [after: Session, before: S
     return this.#live.get(id) ?? readJson(Session, await this.#redis.get(sessionKey(id)));
   }
 
+  async findAll(ids: string[]): Promise<Session[]> {
+    return (await Promise.all(ids.map((id) => this.find(id)))).filter((session) => session !== null);
+  }
+
   async unusedId(): Promise<string> {
     const id = newSessionId();
     return (await this.find(id)) ? this.unusedId() : id;
   }
 
-  /** A session is stored together with its first input. */
-  begin(birth: Birth, input: Input, batch: Batch): Promise<void> {
-    return this.#serial.run(birth.id, () => this.#change(newSession(birth, Date.now()), input, batch));
-  }
-
   /** Commits the batch, with this input's writes added to it. */
   apply(id: string, input: Input, batch = new Batch(this.#redis)): Promise<void> {
     return this.#serial.run(id, async () => {
-      const session = await this.find(id);
-      await (session ? this.#change(session, input, batch) : batch.commit());
+      const stored = await this.find(id);
+      await (stored ? this.#change(stored, stored, input, batch) : batch.commit());
     });
   }
 
-  async #change(before: Session, input: Input, batch: Batch): Promise<void> {
-    const { id, chat, host } = before;
+  /** As `apply`. Where there is no record yet, `fresh` is stored together with its first input. */
+  begin(fresh: Session, input: Input, batch = new Batch(this.#redis)): Promise<void> {
+    return this.#serial.run(fresh.id, async () => {
+      const stored = await this.find(fresh.id);
+      await this.#change(stored, stored ?? fresh, input, batch);
+    });
+  }
+
+  async #change(stored: Session | null, before: Session, input: Input, batch: Batch): Promise<void> {
+    const { id, chat } = before;
     const world = { now: Date.now(), commandId: randomUUID(), token: newToken(id) };
     const { session, notices } = transition(before, input, world);
 
@@ -82,12 +88,11 @@ export class Sessions extends EventEmitter<{ changed: [after: Session, before: S
       const others = this.live(chat).filter((other) => other.id !== id);
       this.#announce(session, notices, others, batch);
     }
-    if (!isDeepStrictEqual(session, before)) {
+    if (!isDeepStrictEqual(session, stored)) {
       batch.write("SET", sessionKey(id), JSON.stringify(session));
-      batch.write(isLive(session) ? "SADD" : "SREM", LIVE_KEY, id);
-      batch.write("ZADD", chatSessionsKey(chat), session.activeAt, id);
-      if (!isDeepStrictEqual(orderOf(session), orderOf(before))) {
-        batch.write("SET", orderKey(id), JSON.stringify(orderOf(session))).write("PUBLISH", ordersChannel(host), id);
+      writeIndexes(batch, stored, session);
+      if (!isDeepStrictEqual(orderOf(session), stored && orderOf(stored))) {
+        batch.write("SET", orderKey(id), JSON.stringify(orderOf(session))).write("PUBLISH", ORDERS_CHANNEL, id);
       }
       batch.afterwards(() => {
         if (isLive(session)) this.#live.set(id, session);
@@ -96,5 +101,6 @@ export class Sessions extends EventEmitter<{ changed: [after: Session, before: S
       });
     }
     await batch.commit();
+    this.emit("applied", id, input.type);
   }
 }

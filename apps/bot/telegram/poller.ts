@@ -4,11 +4,12 @@ import { type Api, GrammyError } from "grammy";
 import type { BotCommand, Update, UserFromGetMe } from "grammy/types";
 import { Refusal } from "../../shared/errors.ts";
 import type { Log } from "../../shared/log.ts";
+import { within } from "./signal.ts";
 
 const POLL_SECONDS = 30;
 
 /** Tries a call until it goes through. Only a wrong token is the end. */
-async function insist<T>(log: Log, call: () => Promise<T>): Promise<T> {
+async function insist<T>(api: Api, log: Log, call: () => Promise<T>): Promise<T> {
   for (let failures = 0; ; failures++) {
     try {
       return await call();
@@ -17,34 +18,34 @@ async function insist<T>(log: Log, call: () => Promise<T>): Promise<T> {
       if (refusal?.error_code === 401) throw new Refusal("TG_BOT_TOKEN is wrong: Telegram does not accept it.");
       if (refusal?.error_code === 404) throw new Refusal("TG_BOT_TOKEN or TG_API_ROOT is wrong: no such bot is there.");
       if (refusal?.error_code !== 409) log.warn({ err: error }, "cannot take updates from Telegram; trying again");
-      else if (refusal.description.includes("webhook"))
-        log.warn("a webhook is set for this bot; waiting for its removal");
-      else log.warn("another program polls with this bot's token; waiting for it to stop");
+      else if (refusal.description.includes("webhook")) {
+        log.warn("a webhook is set for this bot, which stops polling; removing it");
+        await api.deleteWebhook({}, within(10_000)).catch(() => {});
+      } else log.warn("another program polls with this bot's token; waiting for it to stop");
       await sleep((refusal?.parameters.retry_after ?? Math.min(0.25 * 2 ** failures, 5)) * 1000);
     }
   }
 }
 
 export async function introduce(api: Api, menu: BotCommand[], log: Log): Promise<UserFromGetMe> {
-  const me = await insist(log, () => api.getMe());
-  await insist(log, () => api.setMyCommands(menu));
+  const me = await insist(api, log, () => api.getMe(within(10_000)));
+  await insist(api, log, () => api.setMyCommands(menu, {}, within(10_000)));
   return me;
 }
 
 export async function poll(api: Api, handle: (update: Update) => Promise<void>, log: Log): Promise<never> {
   let offset: number | undefined;
   for (;;) {
-    const updates = await insist(log, () =>
+    const updates = await insist(api, log, () =>
       api.getUpdates(
         { offset, timeout: POLL_SECONDS, allowed_updates: ["message", "callback_query"] },
-        // @ts-expect-error grammY types the signal as its own shim's, which Node's does not match.
-        AbortSignal.timeout((POLL_SECONDS + 15) * 1000),
+        within((POLL_SECONDS + 15) * 1000),
       ),
     );
     // An offset is used only to confirm, never kept: after a quiet week, ids start again from anywhere.
     offset = undefined;
     for (const update of updates) {
-      await insist(log, () => handle(update));
+      await insist(api, log, () => handle(update));
       offset = update.update_id + 1;
     }
   }

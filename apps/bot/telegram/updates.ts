@@ -8,7 +8,7 @@ import { Batch } from "../batch.ts";
 import type { Exchange, Said } from "../chat/exchange.ts";
 import { sessionInFooter } from "../chat/footer.ts";
 import type { Subject } from "../outbox/letter.ts";
-import { readSubject } from "../outbox/messages.ts";
+import type { MessageIndex } from "../outbox/messages.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 
 /** Telegram drops an update after a day, so it cannot come again later than that. */
@@ -22,12 +22,22 @@ interface Parts {
   api: Api;
   redis: Redis;
   outbox: Outbox;
+  index: MessageIndex;
   owner: number;
   botId: number;
   onMessage: (exchange: Exchange, said: Said) => Promise<void>;
   /** Resolves to the short notice shown for the tap. */
   onTap: (exchange: Exchange, data: string) => Promise<string>;
   log: Log;
+}
+
+/** A link that hides behind words is written out after them. */
+function textOf({ text, caption, entities, caption_entities }: Message): string {
+  const links = (entities ?? caption_entities ?? []).filter((entity) => entity.type === "text_link");
+  return links.reduceRight(
+    (all, { offset, length, url }) => `${all.slice(0, offset + length)} (${url})${all.slice(offset + length)}`,
+    text ?? caption ?? "",
+  );
 }
 
 function filesOf({ photo, document, video, audio, message_id }: Message): Said["files"] {
@@ -37,10 +47,10 @@ function filesOf({ photo, document, video, audio, message_id }: Message): Said["
   return file ? [{ ref: file.file_id, name: file.file_name ?? `file-${message_id}` }] : [];
 }
 
-export function createUpdateHandler({ api, redis, outbox, owner, botId, onMessage, onTap, log }: Parts) {
+export function createUpdateHandler({ api, redis, outbox, index, owner, botId, onMessage, onTap, log }: Parts) {
   async function subjectOf(chat: number, quoted: Message | undefined): Promise<Subject | null> {
     if (!quoted) return null;
-    const known = await readSubject(redis, chat, quoted.message_id);
+    const known = await index.readSubject(chat, quoted.message_id);
     // A crash just after a send leaves the message unrecorded, but its footer still says whose it is.
     const session = quoted.from?.id === botId ? sessionInFooter(quoted.text ?? quoted.caption ?? "") : null;
     return known ?? (session ? { session } : null);
@@ -48,7 +58,7 @@ export function createUpdateHandler({ api, redis, outbox, owner, botId, onMessag
 
   async function act({ message, callback_query: tap }: Update, exchange: Exchange): Promise<void> {
     if (message) {
-      const [text, files] = [message.text ?? message.caption ?? "", filesOf(message)];
+      const [text, files] = [textOf(message), filesOf(message)];
       if (message.pinned_message) return;
       if (!text && files.length === 0) throw new Refusal("I can take text, photos and files, but not that.");
       const repliesTo = await subjectOf(exchange.chat, message.reply_to_message);
@@ -69,7 +79,8 @@ export function createUpdateHandler({ api, redis, outbox, owner, botId, onMessag
     const begin = (): Exchange => {
       const batch = new Batch(redis).write("SET", handledKey(update), 1, "EX", HANDLED_SECONDS);
       const say: Exchange["say"] = (text, extra) => outbox.post(batch, chat.id, { type: "text", text, ...extra });
-      return { chat: chat.id, user: from.id, batch, say };
+      const edit: Exchange["edit"] = (key, change) => outbox.post(batch, chat.id, { type: "edit", key, ...change });
+      return { chat: chat.id, user: from.id, batch, say, edit };
     };
     let exchange = begin();
     try {

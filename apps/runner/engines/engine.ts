@@ -13,22 +13,27 @@ export interface Words {
 }
 
 export type EngineEvent =
-  | Extract<Event, { type: "turn-started" | "background" | "history-lost" }>
+  | Extract<Event, { type: "turn-started" | "background" | "history-lost" | "retrying" }>
   /** Unlike the link's event, its text may be of any length. */
   | TurnEnded
   /** The model has now read these prompts, and every tool result so far. */
   | { type: "read"; prompts: string[] }
+  | { type: "doing"; action: string | null }
   | { type: "exited"; reason: string };
 
 export interface Engine {
   capabilities: { images: boolean };
+  isRunning(): boolean;
   /** Starts a turn, or joins the running one at its next step. An id that was sent before does nothing. */
   prompt(id: string, words: Words): Promise<void>;
   /** How many prompts are waiting for that next step. */
   unread(): number;
   /** Rejects for a model that cannot be used. */
   setModel(model: string): Promise<void>;
-  /** Drops the unread prompts. Once no turn is running, it reports the id as read, and resolves. */
+  /**
+   * Drops the unread prompts and stops subagents; between turns, background commands too.
+   * Once no turn is running, it reports the id as read, and resolves.
+   */
   interrupt(id: string): Promise<void>;
 }
 

@@ -4,29 +4,37 @@ import { z } from "zod";
 import { readJson } from "../json.ts";
 
 export const HEARTBEAT_MS = 2000;
-const ALIVE_MS = 5 * HEARTBEAT_MS;
 
-const WORKERS_KEY = "berth:workers";
-const Heartbeat = z.object({ host: z.string(), slots: z.int(), at: z.number() });
+/** Worker's name to its latest heartbeat. Clocks differ between hosts, so only a change of `beat` shows life. */
+export const WORKERS_KEY = "berth:workers";
 
-export async function announceWorker(redis: Redis, worker: string, host: string, slots: number): Promise<void> {
-  await redis.hset(WORKERS_KEY, worker, JSON.stringify({ host, slots, at: Date.now() }));
-}
+export const Heartbeat = z.object({
+  beat: z.int(),
+  host: z.string(),
+  name: z.string(),
+  slots: z.int(),
+  /** Of the image and the settings that a sandbox started now would have. */
+  fingerprint: z.string(),
+  disk: z.object({ usedBytes: z.number(), freeBytes: z.number() }),
+  /** What one session may keep on it. */
+  sessionBytes: z.number(),
+  shortOf: z.enum(["disk", "memory"]).nullable(),
+  /** The id of the backup repository that it can reach. */
+  repository: z.string().nullable(),
+  backupTrouble: z.string().nullable(),
+});
+export type Heartbeat = z.infer<typeof Heartbeat>;
 
-export async function retireWorker(redis: Redis, worker: string): Promise<void> {
-  await redis.hdel(WORKERS_KEY, worker);
-}
+/** The bot lists the sessions that are working, and a worker of their host samples them for the watchdog. */
+export const WORKING_KEY = "berth:sessions:working";
+export const vitalsKey = (session: string) => `berth:vitals:${session}`;
 
-/** The slots of each host that has a live worker. */
-export async function readSlots(redis: Redis): Promise<Map<string, number>> {
-  const slots = new Map<string, number>();
-  for (const [worker, text] of Object.entries(await redis.hgetall(WORKERS_KEY))) {
-    const beat = Heartbeat.parse(JSON.parse(text));
-    if (Date.now() - beat.at > ALIVE_MS) await retireWorker(redis, worker);
-    else slots.set(beat.host, (slots.get(beat.host) ?? 0) + beat.slots);
-  }
-  return slots;
-}
+/** Totals since the container started, at a time on its host's clock. */
+export const Vitals = z.object({ at: z.number(), cpuMs: z.number(), networkBytes: z.number() });
+export type Vitals = z.infer<typeof Vitals>;
+
+/** Set once a host has reported the volumes that Redis knew nothing of. It goes when Redis's data does. */
+export const surveyedKey = (host: string) => `berth:surveyed:${host}`;
 
 const addressesKey = (host: string) => `berth:host-addresses:${host}`;
 export const Addresses = z.array(z.string());

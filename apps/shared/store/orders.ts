@@ -5,26 +5,43 @@ import { readJson } from "../json.ts";
 
 export const SessionId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,23}$/);
 export const ScaffoldHash = z.string().regex(/^[a-f0-9]{16}$/);
+export const SnapshotId = z.string().regex(/^[a-f0-9]{8,64}$/);
 
 export const Order = z.object({
+  host: z.string().nullable(),
+  /** Which of the session's volumes is its own. Each move makes a new one, so an old one is never written again. */
+  placement: z.int(),
   run: z.int(),
-  scaffold: ScaffoldHash,
-  /** Null while the session sleeps. */
-  token: z.string().nullable(),
-  /** A run whose runner has linked is never started a second time. */
-  linked: z.boolean(),
+  /** Null while the session has no slot. */
+  awake: z
+    .object({
+      token: z.string(),
+      scaffold: ScaffoldHash,
+      /** The volume is to be filled from this snapshot first. */
+      restore: SnapshotId.nullable(),
+      /** A run whose runner has linked is never started a second time. */
+      linked: z.boolean(),
+    })
+    .nullable(),
   /** The bot waits to hear that this run's container is gone. */
   killing: z.int().nullable(),
+  /** `recovered`: pieced together after Redis was lost. `deleted`: every host may remove its volumes. */
+  standing: z.enum(["known", "recovered", "deleted"]),
 });
 export type Order = z.infer<typeof Order>;
 
 export const orderKey = (session: string) => `berth:order:${session}`;
 
 /** Carries the id of each session whose order changed. It only hastens what the session's job does anyway. */
-export const ordersChannel = (host: string) => `berth:orders:${host}`;
+export const ORDERS_CHANNEL = "berth:orders";
 
 export async function readOrder(redis: Redis, session: string): Promise<Order | null> {
   return readJson(Order, await redis.get(orderKey(session)));
+}
+
+/** What an order asks of one host. Where there is none, or it names another host, nothing should be running. */
+export function awakeOn(host: string, order: Order | null): Order["awake"] {
+  return order?.host === host ? order.awake : null;
 }
 
 /** One BullMQ queue for each Docker host. A job means "make this session's container match its order". */
@@ -32,4 +49,15 @@ export const queueName = (host: string) => `host-${host}`;
 export const Job = z.object({ session: SessionId });
 export type Job = z.infer<typeof Job>;
 
+/** A second queue for each host holds work on volumes, which takes no slot. */
+export const choresName = (host: string) => `chores-${host}`;
+export const Chore = z.discriminatedUnion("type", [
+  z.object({ type: z.literal(["measure", "clear-caches", "delete"]), session: SessionId }),
+  z.object({ type: z.literal("back-up"), session: SessionId, version: z.int() }),
+  z.object({ type: z.literal(["back-up-records", "prune"]) }),
+]);
+export type Chore = z.infer<typeof Chore>;
+
+/** The bot's routes for workers. */
 export const SCAFFOLDS_PATH = "/scaffolds";
+export const RECORDS_PATH = "/records";

@@ -5,8 +5,8 @@ import type { Log } from "../log.ts";
 /** By default a command waits through an outage, and is sent again if its reply was lost. */
 export function connectRedis(identity: Identity, log: Log, options: Pick<RedisOptions, "commandTimeout"> = {}): Redis {
   const redis = new Redis({
-    host: "redis",
-    password: identity.redisPassword,
+    ...identity.redis,
+    keepAlive: 10_000,
     maxRetriesPerRequest: null,
     connectTimeout: 2000,
     retryStrategy: (attempt) => Math.min(attempt * 100, 1000),

@@ -32,7 +32,7 @@ export function parseBody(bytes: Buffer): Body {
 }
 
 export function checkBody({ model, messages, max_tokens }: Body, { counting = false }) {
-  if (!model.startsWith("claude-")) throw new ApiError(404, `model: ${model}`);
+  if (!model.startsWith("claude-") || model.includes("nonesuch")) throw new ApiError(404, `model: ${model}`);
   if (!counting && !(max_tokens >= 1)) throw invalid("max_tokens: Field required");
   if (messages.length === 0) throw invalid("messages: at least one message is required");
   for (const [index, { role, content }] of messages.entries()) {

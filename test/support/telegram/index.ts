@@ -56,6 +56,19 @@ export class FakeTelegram {
     this.#faults.set(method, [...(this.#faults.get(method) ?? []), ...Array(times).fill(fault)]);
   }
 
+  /** The owner made a new bot: its chats are empty, and its numbers start again. */
+  replaceBot(token: string) {
+    this.#token = token;
+    this.#state = new State(token);
+    this.#users.clear();
+    this.server.closeAllConnections();
+  }
+
+  /** As after a quiet week, the next update's id is any number. */
+  renumberUpdates(nextId: number) {
+    this.#state.updates.nextId = nextId;
+  }
+
   setDown(down: boolean) {
     this.#down = down;
     if (down) this.server.closeAllConnections();

@@ -8,7 +8,7 @@ const conflict = (reason: string) => new Refusal(409, `Conflict: ${reason}`);
 /** The update queue. An update stays in `pending` until a poll names a higher offset. */
 export class Updates {
   pending: Params[] = [];
-  #nextId = randomInt(1e8, 9e8);
+  nextId = randomInt(1e8, 9e8);
   #allowed: string[] = [];
   #webhook = "";
   #endPoll?: (refusal?: Refusal) => void;
@@ -16,7 +16,7 @@ export class Updates {
   /** `allowed_updates` filters an update when it is made, not when it is fetched. */
   push(type: string, payload: object) {
     if (this.#allowed.length > 0 ? !this.#allowed.includes(type) : OFF_BY_DEFAULT.includes(type)) return;
-    this.pending.push({ update_id: this.#nextId++, [type]: structuredClone(payload) });
+    this.pending.push({ update_id: this.nextId++, [type]: structuredClone(payload) });
     this.#endPoll?.();
   }
 

@@ -1,6 +1,8 @@
-import { count, duration } from "../../../shared/words.ts";
-import { type Session, stateOf } from "../../sessions/session.ts";
+import { count } from "../../../shared/words.ts";
+import type { Links } from "../../link/links.ts";
+import { inLine, type Session, stateOf } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
+import { activity } from "../activity.ts";
 import type { Dispatch } from "../dispatch.ts";
 import { tag } from "../footer.ts";
 import { dollars } from "../present.ts";
@@ -8,28 +10,10 @@ import type { Command } from "./command.ts";
 
 const MOST_OTHERS = 10;
 
-function activity(session: Session, now: number): string {
-  const { sandbox, questions } = session;
-  const since = (time: number | null | undefined) => duration(now - (time ?? session.activeAt));
-  switch (stateOf(session)) {
-    case "queued":
-      return sandbox?.holdup === "no-slot" ? "queued for a slot" : "starting";
-    case "working":
-      return `working for ${since(sandbox?.turnSince)}`;
-    case "waiting":
-      return "waiting for your answer";
-    case "idle":
-      return sandbox?.backgroundTasks
-        ? `idle, ${count(sandbox.backgroundTasks, "background task")}`
-        : `idle for ${since(session.activeAt)}`;
-    case "asleep":
-      return questions.length > 0 ? "asleep, waiting for your answer" : `asleep for ${since(session.asleepSince)}`;
-  }
-}
-
-export function describeStatus(current: Session | null, live: Session[], now: number): string {
-  if (!current) return "There is no session yet. Send a task to start one.";
-  const brief = (session: Session) => `${tag(session.id)} ${activity(session, now)}\n${session.title}`;
+function describeStatus(current: Session | null, live: Session[], detail: (session: Session) => string | null): string {
+  if (!current) return "There is no current session. Send a task to start one.";
+  const brief = (session: Session) =>
+    [`${tag(session.id)} ${activity(session, Date.now())}`, session.title, detail(session)].filter(Boolean).join("\n");
   const waiting = current.inbox.filter(({ type }) => type === "prompt").length;
   const facts = [
     current.model,
@@ -47,12 +31,19 @@ export function describeStatus(current: Session | null, live: Session[], now: nu
     .join("\n\n");
 }
 
-export function statusCommand(sessions: Sessions, dispatch: Dispatch): Command {
+export function statusCommand(sessions: Sessions, dispatch: Dispatch, links: Links): Command {
+  function detail(session: Session): string | null {
+    const { action } = links.activity(session.id);
+    const place = inLine(sessions.live()).findIndex(({ id }) => id === session.id) + 1;
+    if (place > 0) return `Number ${place} in line`;
+    return action && stateOf(session) === "working" ? `Now: ${action}` : null;
+  }
+
   return {
     name: "status",
     description: "See what your sessions are doing",
     async run(exchange, said) {
-      exchange.say(describeStatus(await dispatch.meant(exchange, said), sessions.live(exchange.chat), Date.now()));
+      exchange.say(describeStatus(await dispatch.meant(exchange, said), sessions.live(exchange.chat), detail));
     },
   };
 }

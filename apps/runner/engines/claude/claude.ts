@@ -79,6 +79,7 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
 
   return {
     capabilities: { images: true },
+    isRunning: () => turns.isRunning,
     async prompt(id, words) {
       turns.prompts.set(id, "sent");
       input.write(userMessage(id, words));
@@ -91,6 +92,8 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
       conversation.update({ model });
     },
     async interrupt(id) {
+      const doomed = turns.background.filter(({ isShell }) => !isShell || !turns.isRunning);
+      await Promise.allSettled(doomed.map((task) => claude.stopTask(task.id)));
       await (claude as Interruptible).interrupt({ cancelQueued: true });
       await until(() => !turns.isRunning);
       setup.emit({ type: "read", prompts: [id] });

@@ -1,24 +1,24 @@
 // Which of Claude Code's conversations is this session's.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { tryJson } from "../../../shared/json.ts";
-import type { Volume } from "../../volume.ts";
+import { type Volume, writeState } from "../../volume.ts";
 import { configFolder } from "./launch.ts";
 
+const FILE = "claude.json";
 const Saved = z.object({ id: z.uuid(), hasBegun: z.boolean(), model: z.string().optional() });
 type Saved = z.infer<typeof Saved>;
 
 export class Conversation {
   readonly #volume: Volume;
-  readonly #path: string;
   #saved: Saved;
 
   constructor(volume: Volume) {
     this.#volume = volume;
-    this.#path = join(volume.state, "claude.json");
-    const saved = existsSync(this.#path) ? tryJson(Saved, readFileSync(this.#path, "utf8")) : null;
+    const path = join(volume.state, FILE);
+    const saved = existsSync(path) ? tryJson(Saved, readFileSync(path, "utf8")) : null;
     this.#saved = saved ?? { id: randomUUID(), hasBegun: false };
     if (!saved) this.update({});
   }
@@ -40,8 +40,6 @@ export class Conversation {
 
   update(change: Partial<Saved>): void {
     this.#saved = { ...this.#saved, ...change };
-    mkdirSync(this.#volume.state, { recursive: true });
-    writeFileSync(`${this.#path}.draft`, JSON.stringify(this.#saved));
-    renameSync(`${this.#path}.draft`, this.#path);
+    writeState(this.#volume, FILE, JSON.stringify(this.#saved));
   }
 }

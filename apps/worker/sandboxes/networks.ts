@@ -1,10 +1,10 @@
 // Each session has a private network whose only other member is the gateway.
 import type Docker from "dockerode";
 import type { Redis } from "ioredis";
-import { messageOf, Refusal } from "../shared/errors.ts";
-import { Serial } from "../shared/serial.ts";
-import { leaseKey } from "../shared/store/hosts.ts";
-import { labelsFor, nameFor, NOT_FOUND, SESSION_LABEL, STACK_LABEL, unless } from "./docker.ts";
+import { messageOf, Refusal } from "../../shared/errors.ts";
+import { Serial } from "../../shared/serial.ts";
+import { leaseKey } from "../../shared/store/hosts.ts";
+import { labelsFor, nameFor, NOT_FOUND, SESSION_LABEL, STACK_LABEL, unless } from "../docker.ts";
 import { type Subnet, subnetIn, subnetOf } from "./subnets.ts";
 
 const SUBNET_TRIES = 100;
@@ -52,10 +52,13 @@ export class Networks {
     });
   }
 
+  list(): Promise<Docker.NetworkInspectInfo[]> {
+    return this.#docker.listNetworks({ filters: { label: [`${STACK_LABEL}=${this.#place.stack}`, SESSION_LABEL] } });
+  }
+
   /** A recreated gateway starts without the sessions' networks. */
   async rejoinGateway(): Promise<void> {
-    const filters = { label: [`${STACK_LABEL}=${this.#place.stack}`, SESSION_LABEL] };
-    const [networks, gateways] = await Promise.all([this.#docker.listNetworks({ filters }), this.#gateways()]);
+    const [networks, gateways] = await Promise.all([this.list(), this.#gateways()]);
     for (const network of networks) {
       if (gateways.every((gateway) => network.Name in gateway.NetworkSettings.Networks)) continue;
       await this.joinGateway(network.Labels?.[SESSION_LABEL] ?? "", subnetOfNetwork(network));

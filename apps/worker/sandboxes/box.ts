@@ -1,33 +1,40 @@
 // What a sandbox is allowed. All of it comes from the worker's own settings, never from a record.
+import { hash } from "node:crypto";
 import type Docker from "dockerode";
-import { MB } from "../shared/limits.ts";
-import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
-import { labelsFor, nameFor, RUN_LABEL } from "./docker.ts";
-import type { Settings, Sizes } from "./settings.ts";
-import type { Subnet } from "./subnets.ts";
+import { MB } from "../../shared/limits.ts";
+import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../../shared/protocol.ts";
+import { FINGERPRINT_LABEL, labelsFor, nameFor, RUN_LABEL } from "../docker.ts";
+import type { Settings, Sizes } from "../settings.ts";
+import { type Subnet, subnetOf } from "./subnets.ts";
 
 export interface Launch {
   session: string;
   run: number;
   token: string;
   subnet: Subnet;
+  volume: string;
   scaffoldVolume: string;
 }
 
 function environment(settings: Settings, { session, run, token }: Launch): string[] {
-  const proxy = { http_proxy: GATEWAY_URL, https_proxy: GATEWAY_URL, no_proxy: "localhost,127.0.0.1,::1,gateway" };
+  const proxy = {
+    http_proxy: GATEWAY_URL,
+    https_proxy: GATEWAY_URL,
+    no_proxy: `localhost,127.0.0.1,::1,0.0.0.0,${session},gateway`,
+  };
   const subscription = settings.BERTH_HAS_API_KEY ? undefined : settings.CLAUDE_CODE_OAUTH_TOKEN;
   return [
     `BERTH_SESSION=${session}`,
     `BERTH_RUN=${run}`,
     `BERTH_TOKEN=${token}`,
+    `BERTH_WIND_DOWN_MS=${settings.WIND_DOWN_AFTER}`,
     ...(subscription ? [`CLAUDE_CODE_OAUTH_TOKEN=${subscription}`] : []),
     ...Object.entries(proxy).flatMap(([name, value]) => [`${name}=${value}`, `${name.toUpperCase()}=${value}`]),
   ];
 }
 
-export function describeBox(settings: Settings, sizes: Sizes, launch: Launch): Docker.ContainerCreateOptions {
-  const { session, run, subnet, scaffoldVolume } = launch;
+function describeBox(settings: Settings, sizes: Sizes, launch: Launch): Docker.ContainerCreateOptions {
+  const { session, run, subnet, volume, scaffoldVolume } = launch;
   const name = nameFor(settings.BERTH_STACK, session);
   return {
     name,
@@ -39,7 +46,7 @@ export function describeBox(settings: Settings, sizes: Sizes, launch: Launch): D
     NetworkingConfig: { EndpointsConfig: { [name]: { IPAMConfig: { IPv4Address: subnet.sandbox } } } },
     HostConfig: {
       Mounts: [
-        { Type: "volume", Source: name, Target: SANDBOX_HOME },
+        { Type: "volume", Source: volume, Target: SANDBOX_HOME },
         { Type: "volume", Source: scaffoldVolume, Target: SANDBOX_SCAFFOLD, ReadOnly: true },
       ],
       NetworkMode: name,
@@ -65,3 +72,23 @@ export function describeBox(settings: Settings, sizes: Sizes, launch: Launch): D
     },
   };
 }
+
+const ANY_LAUNCH = { session: "", run: 0, token: "", subnet: subnetOf("10.0.0.0/29"), volume: "", scaffoldVolume: "" };
+
+export function createBoxes(docker: Docker, settings: Settings, sizes: Sizes) {
+  /** Changes with the image and with any setting that a sandbox would notice. */
+  async function fingerprint(): Promise<string> {
+    const { Id } = await docker.getImage(settings.SANDBOX_IMAGE).inspect();
+    return hash("sha256", Id + JSON.stringify(describeBox(settings, sizes, ANY_LAUNCH))).slice(0, 16);
+  }
+
+  return {
+    fingerprint,
+    async describe(launch: Launch): Promise<Docker.ContainerCreateOptions> {
+      const box = describeBox(settings, sizes, launch);
+      return { ...box, Labels: { ...box.Labels, [FINGERPRINT_LABEL]: await fingerprint() } };
+    },
+  };
+}
+
+export type Boxes = ReturnType<typeof createBoxes>;

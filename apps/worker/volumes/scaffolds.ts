@@ -1,23 +1,29 @@
 import { Readable } from "node:stream";
 import type Docker from "dockerode";
-import { SANDBOX_SCAFFOLD, SERVICE_PORT } from "../shared/protocol.ts";
-import { Serial } from "../shared/serial.ts";
-import { SCAFFOLDS_PATH } from "../shared/store/orders.ts";
-import { CONFLICT, NOT_FOUND, STACK_LABEL, unless } from "./docker.ts";
-import type { Settings } from "./settings.ts";
+import type { Identity } from "../../shared/identity.ts";
+import { SANDBOX_SCAFFOLD } from "../../shared/protocol.ts";
+import { Serial } from "../../shared/serial.ts";
+import { SCAFFOLDS_PATH } from "../../shared/store/orders.ts";
+import { CONFLICT, NOT_FOUND, STACK_LABEL, unless } from "../docker.ts";
+import type { Settings } from "../settings.ts";
+
+/** Not the session's fault, so it does not count against its start. */
+export class BotAway extends Error {}
 
 /**
  * Gives the name of a volume that holds the scaffold with that hash, fetched from the bot on first use.
  * A container that never starts makes the volume and fills it. While it exists, the volume may be incomplete.
  */
-export function createScaffoldVolumes(docker: Docker, settings: Settings, serviceKey: string) {
+export function createScaffoldVolumes(docker: Docker, settings: Settings, { bot, serviceKey }: Identity) {
   const { BERTH_STACK: stack, SANDBOX_IMAGE: Image } = settings;
   const serial = new Serial();
   const Labels = { [STACK_LABEL]: stack };
 
   async function fill(name: string, hash: string): Promise<void> {
-    const response = await fetch(`http://bot:${SERVICE_PORT}${SCAFFOLDS_PATH}/${hash}`, {
+    const response = await fetch(`http://${bot.host}:${bot.port}${SCAFFOLDS_PATH}/${hash}`, {
       headers: { authorization: serviceKey },
+    }).catch((cause: unknown) => {
+      throw new BotAway("The bot cannot be reached.", { cause });
     });
     if (!response.ok || !response.body) throw new Error(`The bot did not give the scaffold (${response.status}).`);
     const VolumeOptions = { NoCopy: true, Labels, DriverConfig: { Name: "local", Options: {} } };

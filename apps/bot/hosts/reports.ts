@@ -3,16 +3,19 @@ import type { Redis } from "ioredis";
 import { tryJson } from "../../shared/json.ts";
 import type { Log } from "../../shared/log.ts";
 import { Report, REPORTS_KEY } from "../../shared/store/reports.ts";
-import type { Sessions } from "./sessions.ts";
+import type { Recovery } from "../sessions/recovery.ts";
+import type { Sessions } from "../sessions/sessions.ts";
 
 /** A report leaves its list only after it was acted on. The wait blocks, so it needs a connection of its own. */
-export async function followReports(redis: Redis, sessions: Sessions, log: Log): Promise<never> {
+export async function followReports(redis: Redis, sessions: Sessions, recovery: Recovery, log: Log): Promise<never> {
   for (;;) {
     try {
       const text = await redis.blmove(REPORTS_KEY, REPORTS_KEY, "LEFT", "LEFT", 30);
       if (text === null) continue;
       const report = tryJson(Report, text);
-      if (report) await sessions.apply(report.session, report);
+      if (report?.type === "found") await recovery.found(report);
+      else if (report?.type === "surveyed") await recovery.surveyed();
+      else if (report) await sessions.apply(report.session, report);
       await redis.lrem(REPORTS_KEY, 1, text);
     } catch (error) {
       log.error({ err: error }, "could not act on a worker's report");

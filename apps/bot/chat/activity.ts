@@ -1,0 +1,22 @@
+import { count, duration } from "../../shared/words.ts";
+import { type Session, stateOf } from "../sessions/session.ts";
+
+/** A session's state in a few words. */
+export function activity(session: Session, now: number): string {
+  const { sandbox, questions } = session;
+  const since = (time: number | null | undefined) => duration(now - (time ?? session.activeAt));
+  switch (stateOf(session)) {
+    case "queued":
+      return sandbox?.slot ? "starting" : "queued";
+    case "working":
+      return `working for ${since(sandbox?.turnSince)}`;
+    case "waiting":
+      return "waiting for your answer";
+    case "idle":
+      return sandbox?.backgroundTasks
+        ? `idle, ${count(sandbox.backgroundTasks, "background task")}`
+        : `idle for ${since(session.activeAt)}`;
+    case "asleep":
+      return questions.length > 0 ? "asleep, waiting for your answer" : `asleep for ${since(session.asleepSince)}`;
+  }
+}

@@ -1,0 +1,146 @@
+// Who gets a slot, who gives one up, and who is told why nothing happens. The bot alone hands out slots.
+import { MINUTE_MS, SECOND_MS } from "../../shared/limits.ts";
+import type { Holdup } from "../sessions/notices.ts";
+import { inLine, type Session, stateOf } from "../sessions/session.ts";
+import type { Input } from "../sessions/transitions.ts";
+import type { Host } from "./registry.ts";
+
+const STOP_DEADLINE_MS = 10 * SECOND_MS;
+/** A worker that restarts is back sooner, and nobody needs to hear of that. */
+const AWAY_NOTICE_MS = 20 * SECOND_MS;
+const SLOW_NOTICE_MS = MINUTE_MS;
+
+export interface Conditions {
+  now: number;
+  /** Must include the host of every session given. */
+  hosts: Host[];
+  scaffold: string;
+  isLinked: (session: string) => boolean;
+  sleepAfterMs: number;
+  backgroundHoldMs: number;
+  goneAfterMs: number;
+}
+
+export type Plan = [session: string, input: Input][];
+
+interface Room {
+  host: Host;
+  free: number;
+  holders: Session[];
+  /** Who would give up a slot, in order. */
+  yielding: Session[];
+}
+
+const toSleep = ({ id, activeAt }: Session): Plan[number] => [id, { type: "sleep", ifActiveAt: activeAt }];
+
+function tell(plan: Plan, { id, sandbox }: Session, holdup: Holdup): void {
+  if (sandbox?.holdup !== holdup.by) plan.push([id, { type: "held-up", holdup }]);
+}
+
+export function planSlots(awake: Session[], conditions: Conditions): Plan {
+  const plan: Plan = [];
+  const holders = Map.groupBy(
+    awake.filter(({ sandbox }) => sandbox?.slot),
+    ({ host }) => host,
+  );
+  const rooms = conditions.hosts.map((host) => makeRoom(plan, host, holders.get(host.id) ?? [], conditions));
+  for (const room of rooms) for (const session of room.holders) watchOver(plan, session, room, rooms, conditions);
+
+  let place = 0;
+  for (const session of inLine(awake)) {
+    const home = rooms.find(({ host }) => host.id === session.host);
+    const open = home ? [home].filter(({ host }) => host.pulse) : roomsFor(session, rooms);
+    const room = open.toSorted((a, b) => b.free - a.free).find(({ free, yielding }) => free + yielding.length > 0);
+    if (room) {
+      for (; room.free <= 0; room.free++) plan.push(...room.yielding.splice(0, 1).map(toSleep));
+      room.free -= 1;
+      room.holders.push(session);
+      plan.push([session.id, { type: "admit", host: room.host.id, scaffold: conditions.scaffold }]);
+    } else if (open.length > 0) {
+      place += 1;
+      if (session.sandbox?.holdup !== "no-slot")
+        tell(plan, session, { by: "no-slot", place, holders: open.flatMap((it) => it.holders) });
+    } else if (home) awaitHost(plan, session, home.host, rooms, conditions);
+    else awaitAnyHost(plan, session, rooms, conditions);
+  }
+  return plan;
+}
+
+/** Puts to sleep the sessions that have no more reason to be up, and counts what is left. */
+function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Conditions): Room {
+  const { now, sleepAfterMs, backgroundHoldMs } = conditions;
+  const inState = (state: string) =>
+    holders.filter((it) => stateOf(it) === state).toSorted((a, b) => a.activeAt - b.activeAt);
+  const isHeld = ({ sandbox, activeAt }: Session) =>
+    Boolean(sandbox?.backgroundTasks) && now - (sandbox?.heldSince ?? activeAt) < backgroundHoldMs;
+  const resting = [...inState("idle"), ...inState("waiting")].filter((session) => !isHeld(session));
+
+  const isOutdated = (session: Session) => {
+    const fingerprint = session.sandbox?.slot?.fingerprint;
+    return stateOf(session) === "idle" && fingerprint && host.pulse && fingerprint !== host.pulse.fingerprint;
+  };
+  // Memory comes back only when a container is gone, so one goes at a time.
+  const hungry = host.pulse?.shortOf === "memory" ? resting[0] : undefined;
+  const leaving = new Set(
+    resting.filter((it) => now - it.activeAt >= sleepAfterMs || host.isDraining || it === hungry || isOutdated(it)),
+  );
+  plan.push(...[...leaving].map(toSleep));
+
+  const staying = holders.filter((session) => !leaving.has(session));
+  return {
+    host,
+    free: host.slots - staying.length,
+    holders: staying,
+    yielding: resting.filter((it) => !leaving.has(it)),
+  };
+}
+
+/** The hosts that would take a session which has no volume there. */
+function roomsFor({ snapshot }: Session, rooms: Room[]): Room[] {
+  return rooms.filter(
+    ({ host: { pulse, isDraining } }) =>
+      pulse && !pulse.shortOf && !isDraining && (!snapshot || snapshot.repository === pulse.repository),
+  );
+}
+
+const canLeave = (session: Session, rooms: Room[]) =>
+  (session.snapshot !== null || session.version === 0) && roomsFor(session, rooms).length > 0;
+
+function watchOver(plan: Plan, session: Session, { host }: Room, rooms: Room[], conditions: Conditions): void {
+  const { id, run, sandbox } = session;
+  const { now, goneAfterMs } = conditions;
+  const state = stateOf(session);
+  if (sandbox?.stoppingSince && now - sandbox.stoppingSince >= STOP_DEADLINE_MS)
+    plan.push([id, { type: "stop-overdue" }]);
+
+  // A sandbox that still talks is not lost, whatever has become of its workers.
+  if (host.pulse || conditions.isLinked(id)) {
+    if (sandbox?.holdup === "host-away") plan.push([id, { type: "holdup-over" }]);
+    else if (state === "queued" && now - (sandbox?.slot?.since ?? now) >= SLOW_NOTICE_MS)
+      tell(plan, session, { by: "slow" });
+  } else if (state !== "queued" && host.awayMs >= goneAfterMs && canLeave(session, rooms)) {
+    // A message that the sandbox never got can be taken elsewhere. A turn under way cannot.
+    const input = sandbox?.turnSince === null && state === "working" ? "move" : "condemn";
+    plan.push([
+      id,
+      input === "move"
+        ? { type: "move", from: host.name }
+        : { type: "condemn", run, why: { cause: "host-gone", host: host.name } },
+    ]);
+  } else if (state === "queued" || state === "working") awaitHost(plan, session, host, rooms, conditions);
+}
+
+function awaitHost(plan: Plan, session: Session, host: Host, rooms: Room[], { goneAfterMs }: Conditions): void {
+  const movesInMs = canLeave(session, rooms) ? goneAfterMs - host.awayMs : null;
+  if (movesInMs !== null && movesInMs <= 0) plan.push([session.id, { type: "move", from: host.name }]);
+  else if (host.awayMs >= Math.min(AWAY_NOTICE_MS, goneAfterMs))
+    tell(plan, session, { by: "host-away", host: host.name, movesInMs });
+  else if (session.sandbox?.ack) plan.push([session.id, { type: "acknowledge" }]);
+}
+
+function awaitAnyHost(plan: Plan, session: Session, rooms: Room[], { now }: Conditions): void {
+  const shortOf = rooms.find(({ host }) => host.pulse?.shortOf && !host.isDraining)?.host.pulse?.shortOf;
+  if (shortOf) tell(plan, session, { by: "no-room", shortOf });
+  else if (now - (session.sandbox?.wantedAt ?? now) >= AWAY_NOTICE_MS) tell(plan, session, { by: "no-worker" });
+  else if (session.sandbox?.ack) plan.push([session.id, { type: "acknowledge" }]);
+}

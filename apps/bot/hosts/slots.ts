@@ -1,0 +1,84 @@
+// Carries out the plan for the slots, whenever it may have changed, and gives each admitted session its job.
+import type { Log } from "../../shared/log.ts";
+import type { Links } from "../link/links.ts";
+import type { Scaffold } from "../scaffold.ts";
+import { type Session, stateOf } from "../sessions/session.ts";
+import type { Sessions } from "../sessions/sessions.ts";
+import type { Settings } from "../settings.ts";
+import { planSlots } from "./plan.ts";
+import type { Queues } from "./queues.ts";
+import type { Registry } from "./registry.ts";
+
+interface Parts {
+  sessions: Sessions;
+  registry: Registry;
+  queues: Queues;
+  scaffold: Scaffold;
+  links: Links;
+  settings: Settings;
+  log: Log;
+}
+
+export function createSlots({ sessions, registry, queues, scaffold, links, settings, log }: Parts) {
+  let running: Promise<void> | null = null;
+  let isStale = false;
+
+  /** One plan at a time, since each counts on the records as they stand. */
+  function review(): Promise<void> {
+    isStale = true;
+    return (running ??= (async () => {
+      try {
+        while (isStale) {
+          isStale = false;
+          await carryOut();
+        }
+      } finally {
+        running = null;
+      }
+    })());
+  }
+
+  async function carryOut(): Promise<void> {
+    const awake = sessions.live().filter(({ sandbox }) => sandbox);
+    for (const { host } of awake) if (host) registry.get(host);
+    const plan = planSlots(awake, {
+      now: Date.now(),
+      hosts: registry.all(),
+      scaffold: scaffold.latest,
+      isLinked: (id) => links.isUp(id),
+      sleepAfterMs: settings.SLEEP_AFTER,
+      backgroundHoldMs: settings.BACKGROUND_HOLD,
+      goneAfterMs: settings.HOST_GONE_AFTER,
+    });
+    await Promise.all(plan.map(([id, input]) => sessions.apply(id, input)));
+  }
+
+  const enqueue = async ({ id, host }: Session) => (host ? queues.keep(host, id) : undefined);
+  let isAnyoneInLine = false;
+
+  sessions.on("changed", (session, before) => {
+    const complain = (error: unknown) => log.error({ session: session.id, err: error }, "could not find a slot");
+    const state = stateOf(session);
+    if (state !== stateOf(before)) log.info({ session: session.id, state }, "session changed");
+    if (session.sandbox?.slot && !before.sandbox?.slot) enqueue(session).catch(complain);
+    if (session.run !== before.run || (isAnyoneInLine && state !== stateOf(before))) {
+      review()
+        .then(() => (isAnyoneInLine = sessions.live().some(({ sandbox }) => sandbox && !sandbox.slot)))
+        .catch(complain);
+    }
+  });
+
+  return {
+    review,
+
+    /** A job is added after its record is stored, so a crash between the two is mended here. */
+    async start(): Promise<void> {
+      await Promise.all(
+        sessions
+          .live()
+          .filter(({ sandbox, killing }) => sandbox?.slot || killing !== null)
+          .map(enqueue),
+      );
+    },
+  };
+}

@@ -1,0 +1,53 @@
+// The sets by which sessions are found without reading them all. They are written with each record.
+import type { Redis } from "ioredis";
+import { WORKING_KEY } from "../../shared/store/hosts.ts";
+import type { Batch } from "../batch.ts";
+import { isUnsaved, type Session, stateOf } from "./session.ts";
+
+const LIVE_KEY = "berth:sessions:live";
+const UNSAVED_KEY = "berth:sessions:unsaved";
+const ACTIVE_KEY = "berth:sessions:by-activity";
+const SIZE_KEY = "berth:sessions:by-size";
+const CACHE_KEY = "berth:sessions:by-cache";
+const hostKey = (host: string) => `berth:sessions:on:${host}`;
+
+/** Awake, being killed, or with a question open. Only these are kept in memory. */
+export const isLive = (session: Session) =>
+  session.sandbox !== null || session.killing !== null || session.questions.length > 0;
+
+/** Each index that the session is in, with its score there. */
+function entriesOf(session: Session | null): Map<string, number> {
+  if (!session || session.standing === "deleted") return new Map();
+  const { host, usage } = session;
+  const entries: (readonly [string, number] | false)[] = [
+    [ACTIVE_KEY, session.activeAt],
+    isLive(session) && [LIVE_KEY, 0],
+    isUnsaved(session) && [UNSAVED_KEY, session.snapshot?.at ?? 0],
+    stateOf(session) === "working" && [WORKING_KEY, 0],
+    host !== null && [hostKey(host), 0],
+    host !== null && [SIZE_KEY, usage?.bytes ?? 0],
+    host !== null && usage !== null && usage.cacheBytes > 0 && [CACHE_KEY, usage.cacheBytes],
+  ];
+  return new Map(entries.filter((entry) => entry !== false));
+}
+
+export function writeIndexes(batch: Batch, before: Session | null, after: Session): void {
+  const [was, is] = [entriesOf(before), entriesOf(after)];
+  for (const key of was.keys()) if (!is.has(key)) batch.write("ZREM", key, after.id);
+  for (const [key, score] of is) if (was.get(key) !== score) batch.write("ZADD", key, score, after.id);
+}
+
+export function createIndexes(redis: Redis) {
+  return {
+    live: () => redis.zrange(LIVE_KEY, 0, "-1"),
+    all: () => redis.zrange(ACTIVE_KEY, 0, "-1"),
+    total: () => redis.zcard(ACTIVE_KEY),
+    inactiveSince: (time: number) => redis.zrangebyscore(ACTIVE_KEY, "-inf", time),
+    /** Those whose snapshot is from before that time, or that have none. */
+    unsavedSince: (time: number) => redis.zrangebyscore(UNSAVED_KEY, "-inf", time),
+    largest: (most: number) => redis.zrevrange(SIZE_KEY, 0, most - 1),
+    largestCaches: (most: number) => redis.zrevrange(CACHE_KEY, 0, most - 1),
+    someOn: (host: string, most: number) => redis.zrandmember(hostKey(host), most),
+    totalOn: (host: string) => redis.zcard(hostKey(host)),
+  };
+}

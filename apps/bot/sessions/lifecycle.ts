@@ -1,0 +1,77 @@
+// The steps that transitions are made of. Each changes the draft of a record, and gives the notices that follow.
+import type { Notice } from "./notices.ts";
+import { nothingCarried, type Session } from "./session.ts";
+
+/** The time and the random values that a transition may need. */
+export interface World {
+  now: number;
+  commandId: string;
+  token: string;
+}
+
+export function wake(session: Session, { now, token }: World): void {
+  session.run += 1;
+  session.sandbox = {
+    token,
+    wantedAt: now,
+    sleptMs: session.asleepSince === null || session.version === 0 ? null : Math.max(0, now - session.asleepSince),
+    slot: null,
+    linked: false,
+    ack: null,
+    holdup: null,
+    turnSince: null,
+    stoppingSince: null,
+    backgroundTasks: 0,
+    heldSince: null,
+    startBytes: session.usage?.bytes ?? 0,
+  };
+}
+
+/** Prompts that the agent has not taken stay in the inbox, for the next run. */
+export function sleep(session: Session, { now }: World): Notice[] {
+  const notices = endHoldup(session);
+  if (session.sandbox?.linked) {
+    session.version += 1;
+    session.asleepSince = now;
+  }
+  session.sandbox = null;
+  session.inbox = session.inbox.filter((command) => command.type === "prompt");
+  unblock(session);
+  return notices;
+}
+
+export function unblock(session: Session): void {
+  for (const question of session.questions) question.blocking = false;
+}
+
+export function endHoldup({ sandbox }: Session): Notice[] {
+  if (!sandbox?.holdup) return [];
+  sandbox.holdup = null;
+  return [{ type: "holdup-over", ack: null }];
+}
+
+export function dropWork(session: Session): Notice[] {
+  session.inbox = [];
+  session.carried = nothingCarried();
+  return session.questions.splice(0).map((question) => ({ type: "question-closed", question, answer: null }));
+}
+
+/** Ends the run on the user's word. What its journal still holds is never shown. */
+export function abandon(session: Session, world: World): Notice[] {
+  session.activeAt = world.now;
+  session.journaled = { run: session.run, seq: Number.MAX_SAFE_INTEGER };
+  return [...sleep(session, world), ...dropWork(session)];
+}
+
+const CARRY_ON = "Check what is already done before you repeat anything, and finish the task.";
+
+/** Has the agent go on with a turn that ended too soon. */
+export function carryOn(session: Session, why: string, { commandId }: World): void {
+  forgetCarryOn(session);
+  session.carried.times += 1;
+  session.inbox.push({ type: "prompt", id: commandId, text: `[Berth] ${why} ${CARRY_ON}`, files: [] });
+}
+
+export function forgetCarryOn(session: Session): void {
+  session.inbox = session.inbox.filter((command) => command.type !== "prompt" || !command.text.endsWith(CARRY_ON));
+}

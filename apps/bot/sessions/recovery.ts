@@ -1,0 +1,111 @@
+// Brings sessions back after Redis's data was lost: from their volumes, and from the records in a backup.
+import { EventEmitter, once } from "node:events";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type { Redis } from "ioredis";
+import { z } from "zod";
+import { SECOND_MS } from "../../shared/limits.ts";
+import type { Report } from "../../shared/store/reports.ts";
+import { count } from "../../shared/words.ts";
+import { FORMAT } from "../format.ts";
+import { freshEpoch } from "./placement.ts";
+import type { Seals } from "./seal.ts";
+import { newSession, nothingCarried, Session } from "./session.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** Set once some host has reported its volumes to this Redis. */
+const SURVEYED_KEY = "berth:recovered";
+const SURVEY_WAIT_MS = 30 * SECOND_MS;
+const Line = z.object({ format: z.literal(FORMAT), session: Session });
+
+interface Parts {
+  redis: Redis;
+  sessions: Sessions;
+  seals: Seals;
+  owner: number;
+  tellOwner: (text: string) => Promise<void>;
+}
+
+export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Parts) {
+  const surveys = new EventEmitter<{ done: [] }>();
+  let unannounced = 0;
+
+  /** It sleeps, in a new epoch, with no work pending: what was pending may have been done since. */
+  async function recover(record: Session, from: "volume" | "backup"): Promise<void> {
+    const now = Date.now();
+    const piece: Session = {
+      ...record,
+      standing: "recovered",
+      run: Math.max(freshEpoch(now), record.run),
+      asleepSince: record.asleepSince ?? now,
+      sandbox: null,
+      killing: null,
+      carried: nothingCarried(),
+      inbox: [],
+      questions: [],
+      host: record.restore ? null : record.host,
+    };
+    const isKnown = (await sessions.find(piece.id)) !== null;
+    if (!isKnown) unannounced += 1;
+    await sessions.begin(piece, { type: "recover", piece, from });
+  }
+
+  async function announce(source: string): Promise<void> {
+    const found = count(unannounced, "session");
+    if (unannounced === 0) return;
+    unannounced = 0;
+    await tellOwner(
+      `Berth's records were lost, and it found ${found} again in ${source}. Any task that was running has stopped. Reply to a session's Started or Done message to resume it.`,
+    );
+  }
+
+  return {
+    found({ session: id, seal, host, placement }: Extract<Report, { type: "found" }>): Promise<void> {
+      const now = Date.now();
+      const birth = seals.open(id, seal) ?? {
+        id,
+        chat: owner,
+        user: owner,
+        title: "Found without a record",
+        createdAt: now,
+      };
+      return recover({ ...newSession(birth), activeAt: now, host, placement, version: freshEpoch(now) }, "volume");
+    },
+
+    async surveyed(): Promise<void> {
+      await announce("their volumes");
+      await redis.set(SURVEYED_KEY, 1);
+      surveys.emit("done");
+    },
+
+    /** Just after a loss, a session that is not known may be about to be found. */
+    async settled(): Promise<void> {
+      const done = once(surveys, "done", { signal: AbortSignal.timeout(SURVEY_WAIT_MS) }).catch(() => {});
+      if (!(await redis.exists(SURVEYED_KEY))) await done;
+    },
+
+    /** Every record, one to a line. */
+    async *exportRecords(): AsyncGenerator<string> {
+      const ids = await sessions.index.all();
+      while (ids.length > 0) {
+        const some = await sessions.findAll(ids.splice(0, 200));
+        const lines = some.map((session) =>
+          JSON.stringify({ format: FORMAT, session: { ...session, sandbox: null, inbox: [] } }),
+        );
+        // A line reader would take these two for line breaks.
+        yield `${lines.join("\n").replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;
+      }
+    },
+
+    async importRecords(input: Readable): Promise<void> {
+      for await (const line of createInterface({ input })) {
+        const { session } = Line.parse(JSON.parse(line));
+        // The volume may have changed since, so its snapshot does not count as current.
+        await recover({ ...session, version: session.version && session.version + 1 }, "backup");
+      }
+      await announce("the backup");
+    },
+  };
+}
+
+export type Recovery = ReturnType<typeof createRecovery>;

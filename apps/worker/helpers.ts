@@ -1,0 +1,59 @@
+// A helper is a short-lived container that does one chore which the worker cannot do from where it is.
+import { hostname } from "node:os";
+import type Docker from "dockerode";
+import { GB, MINUTE_MS } from "../shared/limits.ts";
+import { clip } from "../shared/words.ts";
+import { CONFLICT, HELPER_LABEL, NOT_FOUND, STACK_LABEL, textOfLogs, unless } from "./docker.ts";
+import type { Settings } from "./settings.ts";
+
+export function createHelpers(docker: Docker, settings: Settings) {
+  const remove = (container: Docker.Container) => unless([NOT_FOUND, CONFLICT], container.remove({ force: true }));
+
+  /** It has no network and no capabilities unless the options give it some. It is not started. */
+  async function using<T>(
+    options: Docker.ContainerCreateOptions,
+    use: (helper: Docker.Container) => Promise<T>,
+  ): Promise<T> {
+    if (options.name) await remove(docker.getContainer(options.name));
+    const helper = await docker.createContainer({
+      Image: settings.SANDBOX_IMAGE,
+      ...options,
+      Labels: { [STACK_LABEL]: settings.BERTH_STACK, [HELPER_LABEL]: hostname() },
+      HostConfig: {
+        NetworkMode: "none",
+        CapDrop: ["ALL"],
+        SecurityOpt: ["no-new-privileges:true"],
+        Memory: GB,
+        PidsLimit: 256,
+        CpuShares: 128,
+        LogConfig: { Type: "json-file", Config: { "max-size": "1m" } },
+        ...options.HostConfig,
+      },
+    });
+    try {
+      return await use(helper);
+    } finally {
+      await remove(helper);
+    }
+  }
+
+  return {
+    using,
+
+    /** Resolves to the end of its output, and rejects with its last complaints if it fails. */
+    run(options: Docker.ContainerCreateOptions, timeoutMs = 10 * MINUTE_MS): Promise<string> {
+      return using(options, async (helper) => {
+        await helper.start();
+        const outcome: { StatusCode: number } = await helper.wait({ abortSignal: AbortSignal.timeout(timeoutMs) });
+        const hasFailed = outcome.StatusCode !== 0;
+        const frames = await helper.logs({ stdout: !hasFailed, stderr: hasFailed, tail: hasFailed ? 4 : 20 });
+        const output = textOfLogs(frames).trim();
+        if (hasFailed)
+          throw new Error(clip(output.replace(/\s+/g, " "), 400) || `It ended with code ${outcome.StatusCode}.`);
+        return output;
+      });
+    },
+  };
+}
+
+export type Helpers = ReturnType<typeof createHelpers>;

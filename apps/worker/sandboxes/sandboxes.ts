@@ -1,0 +1,128 @@
+// Docker's side of a sandbox. Every step can be repeated, by this worker or another.
+import type Docker from "dockerode";
+import { z } from "zod";
+import { EXIT_WOUND_DOWN, EXIT_WOUND_DOWN_WITH_NEWS } from "../../shared/protocol.ts";
+import type { Vitals } from "../../shared/store/hosts.ts";
+import type { Ending } from "../../shared/store/reports.ts";
+import { clip } from "../../shared/words.ts";
+import {
+  CONFLICT,
+  FINGERPRINT_LABEL,
+  nameFor,
+  NOT_FOUND,
+  NOT_MODIFIED,
+  RUN_LABEL,
+  textOfLogs,
+  unless,
+} from "../docker.ts";
+import type { Backups } from "../volumes/backups.ts";
+import type { ScaffoldVolumes } from "../volumes/scaffolds.ts";
+import type { Volumes } from "../volumes/volumes.ts";
+import type { Boxes } from "./box.ts";
+import type { Networks } from "./networks.ts";
+
+export interface Sandbox {
+  id: string;
+  run: number;
+  fingerprint: string;
+  phase: "created" | "running" | "exited";
+}
+
+export interface Start {
+  run: number;
+  placement: number;
+  token: string;
+  scaffold: string;
+  restore: string | null;
+}
+
+interface Parts {
+  docker: Docker;
+  stack: string;
+  boxes: Boxes;
+  networks: Networks;
+  volumes: Volumes;
+  backups: Backups;
+  scaffoldVolumes: ScaffoldVolumes;
+}
+
+const Stats = z.object({
+  cpu_stats: z.object({ cpu_usage: z.object({ total_usage: z.number() }) }),
+  networks: z.record(z.string(), z.object({ rx_bytes: z.number(), tx_bytes: z.number() })),
+});
+
+/** The code that the runner exits with when it, or its agent, has failed. */
+const EXIT_FAILED = 1;
+
+export function createSandboxes({ docker, stack, boxes, networks, volumes, backups, scaffoldVolumes }: Parts) {
+  const containerOf = (session: string) => docker.getContainer(nameFor(stack, session));
+  return {
+    async find(session: string): Promise<Sandbox | null> {
+      const found = await unless([NOT_FOUND], containerOf(session).inspect());
+      if (!found) return null;
+      const { Labels } = found.Config;
+      const phase = found.State.Running ? "running" : found.State.Status === "created" ? "created" : "exited";
+      return { id: found.Id, run: Number(Labels[RUN_LABEL]), fingerprint: Labels[FINGERPRINT_LABEL] ?? "", phase };
+    },
+
+    /** The container's name is what keeps a session to one container. */
+    async start(session: string, { run, placement, token, scaffold, restore }: Start): Promise<void> {
+      const own = { session, placement };
+      await (restore ? backups.restore(own, restore) : volumes.ensure(own));
+      const [subnet, scaffoldVolume] = await Promise.all([networks.ensure(session), scaffoldVolumes(scaffold)]);
+      const box = await boxes.describe({ session, run, token, subnet, volume: volumes.nameOf(own), scaffoldVolume });
+      await unless([CONFLICT], docker.createContainer(box));
+      await Promise.all([networks.joinGateway(session, subnet), unless([NOT_MODIFIED], containerOf(session).start())]);
+    },
+
+    async vitals(session: string): Promise<Vitals | null> {
+      const sample = await unless(
+        [NOT_FOUND, CONFLICT],
+        containerOf(session).stats({ stream: false, "one-shot": true }),
+      );
+      const stats = Stats.safeParse(sample).data;
+      if (!stats) return null;
+      const networkBytes = Object.values(stats.networks).reduce((sum, it) => sum + it.rx_bytes + it.tx_bytes, 0);
+      return { at: Date.now(), cpuMs: stats.cpu_stats.cpu_usage.total_usage / 1e6, networkBytes };
+    },
+
+    /** What the container has written outside its volume, as in /tmp. */
+    async scratchBytes(session: string): Promise<number> {
+      const filters = { name: [`^/${nameFor(stack, session)}$`] };
+      const [found] = await docker.listContainers({ size: true, filters });
+      return z.object({ SizeRw: z.number() }).safeParse(found).data?.SizeRw ?? 0;
+    },
+
+    async exit({ id }: Sandbox, abortSignal: AbortSignal): Promise<void> {
+      await unless([NOT_FOUND], docker.getContainer(id).wait({ abortSignal }));
+    },
+
+    async ending({ id }: Sandbox): Promise<Ending> {
+      const container = docker.getContainer(id);
+      const { State, HostConfig } = await container.inspect();
+      const { ExitCode: code } = State;
+      if (code === EXIT_WOUND_DOWN || code === EXIT_WOUND_DOWN_WITH_NEWS) {
+        return { cause: "wound-down", hasNews: code === EXIT_WOUND_DOWN_WITH_NEWS };
+      }
+      if (State.OOMKilled) return { cause: "memory", limitBytes: HostConfig.Memory ?? 0 };
+      const lastWords = textOfLogs(await container.logs({ stderr: true, tail: 1 })).trim();
+      return code === EXIT_FAILED ? { cause: "exit", lastWords: clip(lastWords, 300) } : { cause: "outside" };
+    },
+
+    /** Resolves once no process of the sandbox is left. It needs no help from the runner. */
+    async kill({ id }: Sandbox): Promise<void> {
+      const container = docker.getContainer(id);
+      await unless([NOT_FOUND, CONFLICT], container.kill());
+      await unless([NOT_FOUND], container.wait());
+    },
+
+    /** The session's volume stays. */
+    async remove({ id }: Sandbox): Promise<void> {
+      await unless([NOT_FOUND], docker.getContainer(id).remove({ force: true }));
+    },
+
+    removeNetwork: (session: string) => networks.remove(session),
+  };
+}
+
+export type Sandboxes = ReturnType<typeof createSandboxes>;

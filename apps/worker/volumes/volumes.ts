@@ -1,0 +1,108 @@
+// Sessions' volumes on this host. The agent writes them, so whatever is read from one is untrusted.
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type Docker from "dockerode";
+import { extract } from "tar-stream";
+import { SANDBOX_HOME, SEAL_FILE, STATE_FOLDER } from "../../shared/protocol.ts";
+import { SessionId } from "../../shared/store/orders.ts";
+import type { Usage } from "../../shared/store/reports.ts";
+import { labelsFor, NOT_FOUND, PLACEMENT_LABEL, SESSION_LABEL, STACK_LABEL, unless, volumeFor } from "../docker.ts";
+import type { Helpers } from "../helpers.ts";
+import type { Settings } from "../settings.ts";
+
+export interface Volume {
+  session: string;
+  placement: number;
+}
+
+const SEAL_BYTES = 4096;
+const CACHES = ".cache .npm/_cacache";
+
+/** Sizes are taken as root, so nothing hides. Git runs what a repository configures, so it runs as the agent. */
+const MEASURE = `
+  cd ${SANDBOX_HOME}
+  all=$(du -sxB1 . 2>/dev/null | cut -f1)
+  caches=$(du -scxB1 ${CACHES} 2>/dev/null | tail -n 1 | cut -f1)
+  unpushed=$(timeout 20 setpriv --reuid=1000 --regid=1000 --clear-groups bash -c '
+    find workspace -maxdepth 4 -name node_modules -prune -o -name .git -print0 | while read -rd "" git; do
+      git -C "$git/.." --no-optional-locks status --porcelain
+      git -C "$git/.." log --oneline -1 --branches HEAD --not --remotes
+    done' 2>/dev/null | head -c 1 | wc -c)
+  echo "$all $caches $unpushed"`;
+
+export function createVolumes(docker: Docker, helpers: Helpers, settings: Settings) {
+  const stack = settings.BERTH_STACK;
+  const nameOf = ({ session, placement }: Volume) => volumeFor(stack, session, placement);
+  const mount = (volume: Volume, ReadOnly: boolean): Docker.MountSettings[] => [
+    { Type: "volume", Source: nameOf(volume), Target: SANDBOX_HOME, ReadOnly },
+  ];
+
+  async function firstFile(archive: NodeJS.ReadableStream): Promise<string> {
+    const entries = extract();
+    pipeline(archive, entries).catch(() => {});
+    for await (const entry of entries) {
+      return entry.header.type === "file" && (entry.header.size ?? 0) <= SEAL_BYTES ? await text(entry) : "";
+    }
+    return "";
+  }
+
+  return {
+    nameOf,
+    mount,
+
+    async list(session?: string): Promise<Volume[]> {
+      const label = [`${STACK_LABEL}=${stack}`, session ? `${SESSION_LABEL}=${session}` : SESSION_LABEL];
+      const { Volumes } = await docker.listVolumes({ filters: { label } });
+      return (Volumes ?? [])
+        .map(({ Labels }) => ({
+          session: Labels[SESSION_LABEL] ?? "",
+          placement: Number(Labels[PLACEMENT_LABEL] ?? 0),
+        }))
+        .filter((volume) => SessionId.safeParse(volume.session).success);
+    },
+
+    /** Mounting a volume that is not there would make an empty one, so helpers ask first. */
+    exists: async (volume: Volume) => (await unless([NOT_FOUND], docker.getVolume(nameOf(volume)).inspect())) !== null,
+
+    async ensure(volume: Volume): Promise<void> {
+      const Labels = { ...labelsFor(stack, volume.session), [PLACEMENT_LABEL]: String(volume.placement) };
+      await docker.createVolume({ Name: nameOf(volume), Labels });
+    },
+
+    /** Any helper that still has it mounted goes with it. */
+    async remove(volume: Volume): Promise<void> {
+      const filters = { volume: [nameOf(volume)], label: [`${STACK_LABEL}=${stack}`] };
+      for (const { Id } of await docker.listContainers({ all: true, filters })) {
+        await unless([NOT_FOUND], docker.getContainer(Id).remove({ force: true }));
+      }
+      await unless([NOT_FOUND], docker.getVolume(nameOf(volume)).remove());
+    },
+
+    /** Empty where there is none. */
+    readSeal(volume: Volume): Promise<string> {
+      return helpers.using({ HostConfig: { Mounts: mount(volume, true) } }, (helper) =>
+        helper.getArchive({ path: `${SANDBOX_HOME}/${STATE_FOLDER}/${SEAL_FILE}` }).then(firstFile, () => ""),
+      );
+    },
+
+    async measure(volume: Volume): Promise<Usage> {
+      const CapAdd = ["DAC_OVERRIDE", "SETUID", "SETGID"];
+      const HostConfig = {
+        Mounts: mount(volume, true),
+        CapAdd,
+        Runtime: settings.SANDBOX_RUNTIME,
+        ReadonlyRootfs: true,
+      };
+      const output = await helpers.run({ User: "0", Env: ["PATH=/usr/bin"], Cmd: ["bash", "-c", MEASURE], HostConfig });
+      const [bytes = 0, cacheBytes = 0, unpushed] = output.split(" ").map(Number);
+      return { bytes, cacheBytes, hasUnpushedWork: unpushed === 1 };
+    },
+
+    async clearCaches(volume: Volume): Promise<void> {
+      const Cmd = ["bash", "-c", `chmod -Rf u+w ${CACHES}; rm -rf ${CACHES}`];
+      await helpers.run({ Env: ["PATH=/usr/bin"], Cmd, HostConfig: { Mounts: mount(volume, false) } });
+    },
+  };
+}
+
+export type Volumes = ReturnType<typeof createVolumes>;

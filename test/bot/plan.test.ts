@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { planSlots } from "../../apps/bot/hosts/plan.ts";
+import type { Host } from "../../apps/bot/hosts/registry.ts";
+import { feel } from "../../apps/bot/hosts/watchdog.ts";
+import { HOUR_MS, MINUTE_MS } from "../../apps/shared/limits.ts";
+import { DONE, Life } from "./records.ts";
+
+function host(id: string, slots: number, pulse: object | null = {}, change: Partial<Host> = {}): Host {
+  const beat = pulse && { fingerprint: "new", shortOf: null, repository: "r", ...pulse };
+  return { id, name: id, slots, isDraining: false, awayMs: 0, pulse: beat as Host["pulse"], ...change };
+}
+
+function plan(lives: Life[], hosts: Host[], now = 10, isLinked = true) {
+  const times = { sleepAfterMs: 24 * HOUR_MS, backgroundHoldMs: HOUR_MS, goneAfterMs: 10 * MINUTE_MS };
+  const awake = lives.map((life) => life.session);
+  return planSlots(awake, { now, hosts, scaffold: "", isLinked: () => isLinked, ...times }).map(([id, input]) =>
+    [id, input.type, "host" in input && input.host, "holdup" in input && input.holdup.by].filter(Boolean).join(" "),
+  );
+}
+
+const tasks = (count: number) =>
+  Array.from({ length: count }, (_, index) => new Life(`task${index}`, 5 + index).queued());
+
+test("a task takes its slot from the longest idle session, then from a waiting one, never from one at work", () => {
+  const lives = [
+    new Life("working", 1).working(),
+    new Life("waiting", 2).waiting(),
+    new Life("recent", 4).idle(),
+    new Life("old", 3).idle(),
+  ];
+  expect(plan(lives, [host("a", 4)])).toEqual([]);
+  expect(plan([...lives, ...tasks(4)], [host("a", 4)])).toEqual([
+    "old sleep",
+    "task0 admit a",
+    "recent sleep",
+    "task1 admit a",
+    "waiting sleep",
+    "task2 admit a",
+    "task3 held-up no-slot",
+  ]);
+});
+
+test("a dev server holds its slot for a time, which the turns that it sets off do not extend", () => {
+  const server = new Life("server", 1).idle();
+  server.hear({ type: "background", tasks: 1 });
+  expect(plan([server, ...tasks(1)], [host("a", 1)])).toEqual(["task0 held-up no-slot"]);
+  server.now = 2 * HOUR_MS;
+  server.hear(DONE);
+  expect(plan([server, ...tasks(1)], [host("a", 1)], 2 * HOUR_MS)).toEqual(["server sleep", "task0 admit a"]);
+});
+
+test("new sessions spread by free slots, past hosts that are short, draining or away", () => {
+  const closed = [
+    host("short", 9, { shortOf: "disk" }),
+    host("draining", 9, {}, { isDraining: true }),
+    host("away", 0, null),
+  ];
+  expect(plan(tasks(3), [...closed, host("a", 2), host("b", 3)])).toEqual([
+    "task0 admit b",
+    "task1 admit a",
+    "task2 admit b",
+  ]);
+  expect(plan(tasks(1), closed)).toEqual(["task0 held-up no-room"]);
+});
+
+test("a host is given up only when its sandbox is silent too, and only for one with the same backups", () => {
+  const life = new Life("s").working();
+  const snapshot = { id: "0123abcd", repository: "r", at: 0, version: 1 };
+  const gone = host("a", 0, null, { awayMs: HOUR_MS });
+  expect(plan([life], [gone, host("b", 1)], 10, false)).toEqual(["s held-up host-away"]);
+  life.do({ type: "backed-up", session: "s", placement: 0, snapshot });
+  expect(plan([life], [gone, host("b", 1)], 10, true)).toEqual([]);
+  expect(plan([life], [gone, host("b", 1, { repository: "other" })], 10, false)).toEqual(["s held-up host-away"]);
+  expect(plan([life], [gone, host("b", 1)], 10, false)).toEqual(["s condemn"]);
+});
+
+test("a silent build is alive for as long as it computes, and pings alone are no sign of life", () => {
+  const quietAfter40Minutes = (cpuShare: number, bytesPerSecond: number) => {
+    let pulse;
+    for (let at = 0; at <= 40 * MINUTE_MS; at += 3000) {
+      pulse = feel(pulse, { at, cpuMs: at * cpuShare, networkBytes: (at * bytesPerSecond) / 1000 }, 0);
+    }
+    return 40 * MINUTE_MS - pulse!.aliveAt;
+  };
+  expect(quietAfter40Minutes(0.2, 0)).toBeLessThan(10_000);
+  expect(quietAfter40Minutes(0, 500)).toBeLessThan(10_000);
+  expect(quietAfter40Minutes(0.02, 30)).toBe(40 * MINUTE_MS);
+});
