@@ -70,7 +70,7 @@ await runService({
     await Promise.all([scaffold.current(), outbox.load(), sessions.load(), registry.load()]);
     const seals = createSeals(identity.serviceKey);
     const recovery = createRecovery({ redis, sessions, seals, owner, tellOwner });
-    const links = new Links(sessions, ({ chat, id }, signal) => outbox.roomFor(chat, id, signal), seals, log);
+    const links = new Links(sessions, outbox, seals, log);
 
     // Hosts and their workers.
     const queues = createQueues(redis);

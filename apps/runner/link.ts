@@ -14,7 +14,7 @@ import {
 } from "../shared/protocol.ts";
 import type { Journal } from "./journal.ts";
 
-/** How many events may gather while the bot is away before the agent's tools wait for it. */
+/** How many events may gather before the agent's tools wait for it. */
 const MOST_PENDING = 100;
 const PROGRESS_MS = 500;
 
@@ -22,7 +22,7 @@ export class Link extends EventEmitter<{
   welcome: [sleptMs: number | null];
   seal: [string];
   command: [Command];
-  moved: [];
+  stored: [];
 }> {
   readonly #url: string;
   readonly #token: string;
@@ -64,15 +64,15 @@ export class Link extends EventEmitter<{
       failures = 0;
       hear();
       const frame = tryJson(DownFrame, data.toString());
-      if (frame?.type === "stored") this.#journal.confirm(frame.at);
-      else if (frame?.type === "command") this.emit("command", frame.command);
+      if (frame?.type === "stored") {
+        this.#journal.confirm(frame.at);
+        this.emit("stored");
+      } else if (frame?.type === "command") this.emit("command", frame.command);
       else if (frame?.type === "seal") this.emit("seal", frame.seal);
       else if (frame?.type === "welcome") this.emit("welcome", frame.sleptMs);
-      this.emit("moved");
     });
     socket.on("close", () => {
       this.#open = null;
-      this.emit("moved");
       clearTimeout(silence);
       setTimeout(() => this.dial(failures + 1), Math.min(20 * 2 ** failures, 1000));
     });
@@ -93,11 +93,10 @@ export class Link extends EventEmitter<{
     }, PROGRESS_MS);
   }
 
-  /** Journals what the agent wants to say, and waits until the bot has it, so the agent cannot outrun the chat. */
+  /** Journals what the agent wants to say. It waits only when the agent has run far ahead of the chat. */
   async say(event: Event): Promise<void> {
-    const entry = this.#journal.add(event);
-    const mustWait = () => this.#open !== null || this.#journal.pending.length > MOST_PENDING;
-    while (mustWait() && this.#journal.pending.includes(entry)) await once(this, "moved");
+    this.#journal.add(event);
+    while (this.#journal.pending.length > MOST_PENDING) await once(this, "stored");
   }
 
   #send(frame: UpFrame): void {

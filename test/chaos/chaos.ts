@@ -19,7 +19,8 @@ function dice(seed: string) {
 function modelFor(task: number, asks: boolean, seconds: number) {
   return ({ text }: ModelRequest) => {
     if (!text.includes("command-over")) return bash(`echo >> runs; sleep ${seconds}; echo command-over`);
-    if (asks && !text.includes("Go ahead")) return tool("ask_user", { question: `Question ${task}?`, options: ["Go ahead"] });
+    if (asks && !text.includes("Go ahead"))
+      return tool("ask_user", { question: `Question ${task}?`, options: ["Go ahead"] });
     const runs = /runs=(\d+)/.exec(text)?.[1];
     return runs ? `Answer ${task}: ran ${runs}.` : bash("echo runs=$(wc -l < runs)");
   };
@@ -44,13 +45,33 @@ async function runTask(stack: Stack, task: number, roll: () => number) {
 
 async function leftovers(stack: Stack, tasks: number) {
   const listed = async (label: string, ...list: string[]) =>
-    (await stack.docker(...list, "--quiet", "--filter", `label=berth.stack=${stack.name}`, "--filter", `label=${label}`)).split("\n").filter(Boolean).length;
+    (
+      await stack.docker(
+        ...list,
+        "--quiet",
+        "--filter",
+        `label=berth.stack=${stack.name}`,
+        "--filter",
+        `label=${label}`,
+      )
+    )
+      .split("\n")
+      .filter(Boolean).length;
   const things = (await listed("berth.stack", "ps", "--all")) + (await listed("berth.stack", "network", "ls"));
-  const records = Number(await stack.redis("HLEN", "berth:outbox")) + Number(await stack.redis("ZCARD", "berth:sessions:live"));
+  const records =
+    Number(await stack.redis("HLEN", "berth:outbox")) + Number(await stack.redis("ZCARD", "berth:sessions:live"));
   return things + records + Math.max(0, (await listed("berth.session", "volume", "ls")) - tasks);
 }
 
-export async function runChaos({ seed, tasks, report = () => {} }: { seed: number; tasks: number; report?: (done: number) => void }) {
+export async function runChaos({
+  seed,
+  tasks,
+  report = () => {},
+}: {
+  seed: number;
+  tasks: number;
+  report?: (done: number) => void;
+}) {
   const stack = await startStack({ env: { SLEEP_AFTER: "3s" } });
   try {
     const kills: { service: string; from: number; to: number }[] = [];
@@ -77,14 +98,22 @@ export async function runChaos({ seed, tasks, report = () => {} }: { seed: numbe
     };
     await Promise.all(Array.from({ length: AT_ONCE }, user)).finally(() => (isOver = true));
     await killing;
-    const left = await until(async () => (await leftovers(stack, tasks)) === 0).then(() => 0, () => leftovers(stack, tasks));
+    const left = await until(async () => (await leftovers(stack, tasks)) === 0).then(
+      () => 0,
+      () => leftovers(stack, tasks),
+    );
 
-    const answers = scripts.map((_, task) => stack.owner.messages.filter((it) => it.text.startsWith(`Answer ${task}:`)));
-    const wasCutOff = (at: number) => kills.some(({ service, from, to }) => service === "bot" && at > from - 100 && at < to);
+    const answers = scripts.map((_, task) =>
+      stack.owner.messages.filter((it) => it.text.startsWith(`Answer ${task}:`)),
+    );
+    const wasCutOff = (at: number) =>
+      kills.some(({ service, from, to }) => service === "bot" && at > from - 100 && at < to);
     const repeats = answers.flatMap((copies) => copies.slice(0, -1));
     const counts = {
       tasksLost: scripts.filter(({ requests }) => requests.length === 0).length,
-      commandsRunTwice: answers.filter((copies) => copies.some((it) => !it.text.includes("ran 1.")) || new Set(copies.map(idOf)).size > 1).length,
+      commandsRunTwice: answers.filter(
+        (copies) => copies.some((it) => !it.text.includes("ran 1.")) || new Set(copies.map(idOf)).size > 1,
+      ).length,
       answersLost: answers.filter((copies) => copies.length === 0).length,
       answersRepeated: repeats.filter(({ at }) => !wasCutOff(at)).length,
       leftovers: left,

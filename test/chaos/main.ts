@@ -6,8 +6,12 @@ import { parseArgs } from "node:util";
 import { z } from "zod";
 import { runChaos } from "./chaos.ts";
 
-const { values } = parseArgs({ options: { seed: { type: "string", default: "1" }, tasks: { type: "string", default: "200" } } });
-const { seed, tasks } = z.object({ seed: z.coerce.number().int(), tasks: z.coerce.number().int().min(1).max(10_000) }).parse(values);
+const { values } = parseArgs({
+  options: { seed: { type: "string", default: "1" }, tasks: { type: "string", default: "200" } },
+});
+const { seed, tasks } = z
+  .object({ seed: z.coerce.number().int(), tasks: z.coerce.number().int().min(1).max(10_000) })
+  .parse(values);
 
 const report = (done: number) => done % 20 === 0 && console.error(`${done} of ${tasks} tasks`);
 const { counts, kills, sendsCutOff, evidence } = await runChaos({ seed, tasks, report });

@@ -13,7 +13,22 @@ const env = { BACKUP_REPOSITORY: folder, BACKUP_PASSWORD: "dummy-password", BACK
 const { stack, complete, agentRuns } = useStack({ env });
 
 const restic = (...args: string[]) =>
-  stack.docker("run", "--rm", "--user", "0", "--volume", `${folder}:/r`, "--env", "RESTIC_PASSWORD=dummy-password", "berth-services", "restic", "--no-lock", "--repo", "/r", ...args);
+  stack.docker(
+    "run",
+    "--rm",
+    "--user",
+    "0",
+    "--volume",
+    `${folder}:/r`,
+    "--env",
+    "RESTIC_PASSWORD=dummy-password",
+    "berth-services",
+    "restic",
+    "--no-lock",
+    "--repo",
+    "/r",
+    ...args,
+  );
 
 test("with the whole machine lost, the same settings on a new one bring sessions back from a folder", async () => {
   const task = await complete("keep the pearl", bash("echo pearl > word"), "Kept.");

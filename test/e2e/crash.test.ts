@@ -8,7 +8,11 @@ const COUNTED = `echo ran >> runs; ${HOLD}; cat runs`;
 
 /** One session in mid-command and one with a question open go through `upset`, and nothing of it shows in the chat. */
 async function survive(name: string, upset: (finishCommand: () => Promise<unknown>) => Promise<unknown>) {
-  const asker = await begin(`ask through ${name}`, tool("ask_user", { question: `${name}?`, options: ["Yes"] }), "Heard.");
+  const asker = await begin(
+    `ask through ${name}`,
+    tool("ask_user", { question: `${name}?`, options: ["Yes"] }),
+    "Heard.",
+  );
   const question = await stack.owner.sees(`${name}?`);
   const worker = await begin(`work through ${name}`, bash(COUNTED), `Came through ${name}.`);
   await holding(worker.id);
@@ -105,7 +109,18 @@ test("what a crash left behind is cleared, and another stack's is not", async ()
     const labels = ["--label", `berth.stack=${owner}`, "--label", "berth.session=left-over"];
     const name = `${owner}-session-left-over`;
     await stack.docker("network", "create", "--internal", ...labels, name);
-    await stack.docker("run", "--detach", "--name", name, "--network", name, ...labels, "berth-services", "sleep", "999");
+    await stack.docker(
+      "run",
+      "--detach",
+      "--name",
+      name,
+      "--network",
+      name,
+      ...labels,
+      "berth-services",
+      "sleep",
+      "999",
+    );
     return name;
   };
   const [ours, theirs] = [await leave(stack.name), await leave(`${stack.name}-other`)];

@@ -29,7 +29,8 @@ type Task = Awaited<ReturnType<typeof complete>>;
 let north: Task;
 let south: Task;
 
-const onSouth = (command: string[], id: string) => second.list(command, `berth.stack=${stack.name}-south`, `berth.session=${id}`);
+const onSouth = (command: string[], id: string) =>
+  second.list(command, `berth.stack=${stack.name}-south`, `berth.session=${id}`);
 const startSouth = () => second.compose("up", "--detach", "--no-build", "--wait");
 const kill = async (task: Task) => (stack.owner.say(`/kill ${task.id}`), task.ends("Killed"));
 const hostsSay = (pattern: RegExp) =>
@@ -48,8 +49,14 @@ const saved = (id: string) =>
   );
 
 test("a second machine joins with one command, and nobody gets in without its secrets", async () => {
-  const [, code] = /^BERTH_JOIN=(\S+) docker compose -f compose\.join\.yaml up/.exec(await stack.compose("exec", "bot", "berth-invite"))!;
-  const settings = { BERTH_JOIN: code, ANTHROPIC_API_KEY: stack.secrets.apiKey, ANTHROPIC_BASE_URL: "http://model:8082" };
+  const [, code] = /^BERTH_JOIN=(\S+) docker compose -f compose\.join\.yaml up/.exec(
+    await stack.compose("exec", "bot", "berth-invite"),
+  )!;
+  const settings = {
+    BERTH_JOIN: code,
+    ANTHROPIC_API_KEY: stack.secrets.apiKey,
+    ANTHROPIC_BASE_URL: "http://model:8082",
+  };
   const env = { ...engines[1]!.env, ...shared, ...settings, HOST_NAME: "south", FAKES_DIR: stack.fakesDir };
   second = composeProject(`${stack.name}-south`, ["test/support/compose.yaml"], env, "compose.join.yaml");
   await startSouth();
@@ -60,7 +67,10 @@ test("a second machine joins with one command, and nobody gets in without its se
 });
 
 test("new sessions spread by free slots, and each wakes where its volume is", async () => {
-  const tasks = [await complete("first of two", bash("hostname > name"), "Placed."), await complete("second of two", bash("hostname > name"), "Placed.")];
+  const tasks = [
+    await complete("first of two", bash("hostname > name"), "Placed."),
+    await complete("second of two", bash("hostname > name"), "Placed."),
+  ];
   [south, north] = ((await onSouth(["ps"], tasks[0]!.id)).length > 0 ? tasks : tasks.toReversed()) as [Task, Task];
   expect([await stack.sandboxes(north.id), await onSouth(["ps"], south.id)].map((it) => it.length)).toEqual([1, 1]);
 
@@ -99,13 +109,17 @@ test("a session whose host is gone wakes on another from its snapshot; the host'
   await kill(south);
   expect(await agentRuns("cat word", south.done)).toBe("newer");
   const [left] = await onSouth(["volume", "ls"], south.id);
-  expect(await second.docker("run", "--rm", "--volume", `${left}:/v`, "berth-services", "cat", "/v/workspace/word")).toBe("unsaved");
+  expect(
+    await second.docker("run", "--rm", "--volume", `${left}:/v`, "berth-services", "cat", "/v/workspace/word"),
+  ).toBe("unsaved");
 });
 
-const FINGERPRINT = "find . -printf '%p %y %m %U %l\\n' | sort | sha256sum; cat many/99999; venv/bin/python -c 'print(1)'";
+const FINGERPRINT =
+  "find . -printf '%p %y %m %U %l\\n' | sort | sha256sum; cat many/99999; venv/bin/python -c 'print(1)'";
 
 test("a drained host's sessions finish, leave, and wake elsewhere whole: a venv, a FIFO and 100,000 files", async () => {
-  const make = "python3 -m venv --without-pip venv; mkfifo pipe; mkdir many; seq 0 99999 | (cd many; split -l 1 -a 5 -d - '')";
+  const make =
+    "python3 -m venv --without-pip venv; mkfifo pipe; mkdir many; seq 0 99999 | (cd many; split -l 1 -a 5 -d - '')";
   await agentRuns(make, north.done);
   const before = await agentRuns(FINGERPRINT, north.done);
   expect(before).toMatch(/\n99999\n1$/);

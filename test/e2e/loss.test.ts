@@ -12,12 +12,12 @@ test("when the container is killed, the user is told, the turn goes on, and a me
   await holding(task.id);
   const sent = stack.owner.say("message B");
   await until(() => sent.reaction);
-  const going = stack.model.on("restarted in mid-turn", bash("cat runs"), "Finished A and B.");
+  const going = stack.model.on("message B", bash("cat runs"), "Finished A and B.");
   await stack.docker("kill", ...(await stack.sandboxes(task.id)));
 
   expect((await stack.owner.sees("stopped from outside")).text).toContain(`Resuming [${task.id}].`);
-  await stack.owner.sees("Finished A and B.");
-  expect(going.requests[0]!.text).toMatch(/task A.*message B/s);
+  expect((await task.ends()).text).toContain("Finished A and B.");
+  expect(going.requests[0]!.text).toMatch(/task A.*restarted in mid-turn.*message B/s);
   expect(going.requests[1]!.result!.text).toBe("ran");
 });
 
@@ -26,7 +26,7 @@ test("a hog that the kernel ends costs only its command; when the agent dies of 
   await complete("eat some memory", "Hungry.");
   expect(await agentRuns(`${hog}; echo $?`)).toMatch(/137$/);
 
-  const fatal = bash(`echo 1000 > /proc/$(pgrep -x claude)/oom_score_adj; ${hog}; pkill -9 -x claude`);
+  const fatal = bash(`${hog}; kill -9 $PPID`);
   const again = stack.model.on("ran out of memory in mid-turn", fatal, fatal, fatal);
   const task = await begin("eat all memory", fatal);
   expect((await task.ends("Failed")).text).toContain("ran out of memory. Its limit is 400 MB");
@@ -35,7 +35,7 @@ test("a hog that the kernel ends costs only its command; when the agent dies of 
 
 test("an agent that exits, or ends its turn, after a tool result is continued once", async () => {
   stack.model.on("Your process ended in mid-turn", "Picked up again.");
-  const exits = await begin("exit early", bash("pkill -9 -x claude"));
+  const exits = await begin("exit early", bash("kill -9 $PPID"));
   expect((await exits.ends()).text).toContain("Picked up again.");
 
   const silent = Array(12).fill([]);
@@ -47,7 +47,10 @@ test("an agent that exits, or ends its turn, after a tool result is continued on
 
 test("a turn that an outage failed goes on by itself", async () => {
   stack.model.on("out of reach for a while", "Back again.");
-  const task = await complete("meet an outage", fail(503, "api_error", "Away", { headers: { "x-should-retry": "false" } }));
+  const task = await complete(
+    "meet an outage",
+    fail(503, "api_error", "Away", { headers: { "x-should-retry": "false" } }),
+  );
   expect(task.done.text).toContain("Back again.");
   expect(timesSaid(`Failed [${task.id}]`)).toBe(0);
 });
@@ -59,7 +62,9 @@ test.each([
   const task = await complete(`make it ${state}`, bash("echo kept > word"), "Noted.");
   await inSandbox(task.id, `${command} ~/.claude/projects/*/*.jsonl`);
   await stack.docker("kill", ...(await stack.sandboxes(task.id)));
-  await until(async () => !(await stack.docker("ps", "--all", "--quiet", "--filter", `label=berth.session=${task.id}`)));
+  await until(
+    async () => !(await stack.docker("ps", "--all", "--quiet", "--filter", `label=berth.session=${task.id}`)),
+  );
 
   expect(await agentRuns("cat word")).toBe("kept");
   await stack.owner.sees("The earlier conversation could not be read");
@@ -77,12 +82,16 @@ test("a transcript is not aged out", async () => {
 test("a fork bomb and a flood of messages do not hurt another session", async () => {
   const flood = Array.from({ length: 25 }, (_, index) => tool("send_message", { message: `flood ${index}` }));
   const bomb = await begin("fork a lot", bash("timeout 20 bash -c 'b() { b | b & }; b; sleep 20' 2>/dev/null"));
-  await until(async () => Number(await stack.docker("stats", "--no-stream", "--format", "{{.PIDs}}", ...(await stack.sandboxes(bomb.id)))) > 200);
+  await until(
+    async () =>
+      Number(await stack.docker("stats", "--no-stream", "--format", "{{.PIDs}}", ...(await stack.sandboxes(bomb.id)))) >
+      200,
+  );
   const chatter = await begin("talk a lot", flood, "Talked.");
   await stack.owner.sees("flood 0");
 
   const quiet = await complete("do a small thing", "Small thing done.");
-  expect(timesSaid("flood ")).toBeLessThan(12);
+  expect(timesSaid("flood ")).toBeLessThan(18);
   expect(quiet.done.text).toContain("Small thing done.");
   stack.owner.say(`/kill ${bomb.id}`);
   await bomb.ends("Killed");

@@ -5,6 +5,9 @@ import { bash, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { HOLD, useStack } from "./story.ts";
 
+/** The machine's own disk must never be filled. */
+const ONLY_IF_SMALL = "[ $(df --output=size -m /f | tail -1) -le 500 ]";
+
 describe("on a disk of 500 MB", () => {
   let engine: Engine;
   afterAll(() => engine?.stop());
@@ -37,10 +40,16 @@ describe("on a disk of 500 MB", () => {
 
   test("/disk lists sessions by size, flags unpushed work and clears caches", async () => {
     const cached = await complete("fill a cache", bash("mkdir -p ~/.cache; fallocate -l 20M ~/.cache/big"), "Filled.");
-    const coder = await complete("commit something", bash("git init -q app; cd app; fallocate -l 9M f; git add f; git commit -qm f"), "Done.");
+    const coder = await complete(
+      "commit something",
+      bash("git init -q app; cd app; fallocate -l 9M f; git add f; git commit -qm f"),
+      "Done.",
+    );
     stack.owner.say("/disk");
     const list = await stack.owner.sees("Tap those to delete.");
-    await until(() => new RegExp(`1\\. fill a cache\\n\\S+ 20[^⚠]*2\\. commit something\\n\\[${coder.id}\\] 9.*\\n⚠️`).test(list.text));
+    await until(() =>
+      new RegExp(`1\\. fill a cache\\n\\S+ 20[^⚠]*2\\. commit something\\n\\[${coder.id}\\] 9.*\\n⚠️`).test(list.text),
+    );
 
     await stack.owner.tap(list, /Clear caches \(20/);
     await until(async () => (await inSandbox(cached.id, "ls ~/.cache/big 2>/dev/null; true")) === "");
@@ -48,15 +57,30 @@ describe("on a disk of 500 MB", () => {
   });
 
   test("the owner is warned at 80%; on a full disk Redis and /disk work, and deleting makes room", async () => {
-    const doomed = [await complete("take 30 MB", bash("fallocate -l 30M f"), "Taken."), await complete("take 40 MB", bash("fallocate -l 40M f"), "Taken.")];
+    const doomed = [
+      await complete("take 30 MB", bash("fallocate -l 30M f"), "Taken."),
+      await complete("take 40 MB", bash("fallocate -l 40M f"), "Taken."),
+    ];
     stack.owner.say("/disk");
     const before = await stack.owner.sees("Tap those to delete.");
     await until(() => before.text.includes("1. take 40 MB"));
 
-    const fill = (script: string) => stack.docker("run", "--rm", "--user", "0", "--volume", "filler:/f", "berth-services", "sh", "-c", script);
+    const fill = (script: string) =>
+      stack.docker(
+        "run",
+        "--rm",
+        "--user",
+        "0",
+        "--volume",
+        "filler:/f",
+        "berth-services",
+        "sh",
+        "-ec",
+        `${ONLY_IF_SMALL}; ${script}`,
+      );
     await fill("fallocate -l $(($(df --output=avail -B1 /f | tail -1) - 60000000)) /f/most");
     await stack.owner.sees(/The disk of small is 8\d% full/);
-    await fill("cat /dev/zero > /f/rest; true");
+    await fill("head -c 500M /dev/zero > /f/rest || true");
     await stack.owner.sees("so it takes no new sessions");
     const task = await begin("wait for disk", "Room at last.");
     expect(task.started.text).toContain("low on disk");
@@ -87,7 +111,13 @@ describe("on a disk of 500 MB", () => {
       return image;
     };
     const [ours, theirs] = [await dangling(), await dangling("--change", "LABEL berth.image=none")];
-    const scaffold = await stack.docker("volume", "create", "--label", `berth.stack=${stack.name}`, `${stack.name}-scaffold-old`);
+    const scaffold = await stack.docker(
+      "volume",
+      "create",
+      "--label",
+      `berth.stack=${stack.name}`,
+      `${stack.name}-scaffold-old`,
+    );
     const exists = (kind: string, name: string) => stack.docker(kind, "inspect", name).then(Boolean, () => false);
     await until(async () => {
       stack.owner.say("/disk");
@@ -104,14 +134,18 @@ describe("on a disk of 500 MB", () => {
       const volumes = await stack.docker("volume", "ls", "--quiet", "--filter", "label=berth.session");
       return !volumes.includes("\n") && volumes;
     });
-    expect(await stack.docker("run", "--rm", "--volume", `${left}:/v`, "berth-services", "ls", "/v/workspace/app")).toBe("f");
+    expect(
+      await stack.docker("run", "--rm", "--volume", `${left}:/v`, "berth-services", "ls", "/v/workspace/app"),
+    ).toBe("f");
   });
 });
 
 describe("through a power cut", () => {
   let engine: Engine;
   afterAll(() => engine?.stop());
-  const { stack, begin, holding } = useStack(async () => ({ engine: (engine = await forwardingEngine({ name: "b" })) }));
+  const { stack, begin, holding } = useStack(async () => ({
+    engine: (engine = await forwardingEngine({ name: "b" })),
+  }));
 
   test("the user is told, the turn carries on from its transcript, and a question can still be answered", async () => {
     const asker = await begin("ask before the cut", tool("ask_user", { question: "Ready?" }));

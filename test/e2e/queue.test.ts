@@ -25,7 +25,11 @@ test("a queued task shows its place and who holds the slots; it can be cancelled
 });
 
 test("a forgotten dev server does not starve the queue", async () => {
-  const server = await complete("start a dev server", bash("python3 -m http.server", { run_in_background: true }), "It runs.");
+  const server = await complete(
+    "start a dev server",
+    bash("python3 -m http.server", { run_in_background: true }),
+    "It runs.",
+  );
   const next = await complete("wait behind the server", "Got a slot.");
   await stack.owner.sees(`Asleep [${server.id}]. That ended its work in the background.`);
   expect(await stack.sandboxes()).toEqual(await stack.sandboxes(next.id));

@@ -32,7 +32,9 @@ export function useStack(options: Options | (() => Promise<Options>) = {}) {
   async function begin(text: string, ...steps: Step[]) {
     const script = stack.model.on(text, ...steps);
     const sent = stack.owner.say(`/new ${text}`);
-    const started = await stack.owner.sees((it) => it.message_id > sent.message_id && /^(Started|Queued) \[/.test(footerOf(it)));
+    const started = await stack.owner.sees(
+      (it) => it.message_id > sent.message_id && /^(Started|Queued) \[/.test(footerOf(it)),
+    );
     const id = idOf(started);
     return { id, script, sent, started, ends: (word = "Done") => stack.owner.sees(`${word} [${id}].`) };
   }

@@ -7,7 +7,12 @@ const { stack, begin, complete, holding, release, timesSaid } = useStack();
 const logged = (text: string) => until(async () => (await stack.logs("bot")).includes(text));
 
 test("while Telegram is away nothing is lost, through a crash of the bot too", async () => {
-  const task = await begin("talk into the void", bash(`echo data > f; ${HOLD}`), tool("send_file", { file_path: "f" }), "Said it all.");
+  const task = await begin(
+    "talk into the void",
+    bash(`echo data > f; ${HOLD}`),
+    tool("send_file", { file_path: "f" }),
+    "Said it all.",
+  );
   await holding(task.id);
   stack.tg.setDown(true);
   await release(task.id);
@@ -38,7 +43,7 @@ test("a second poller and a webhook are named in the log, and polling resumes by
 
 test("updates are still handled when their ids jump backwards, or the bot's token changes", async () => {
   const old = await complete("under the old numbers", "Fine.");
-  await stack.compose("restart", "bot");
+  await until(() => stack.tg.pendingUpdates.length === 0);
   stack.tg.renumberUpdates(1);
   await complete("under new numbers", "Fine.");
 

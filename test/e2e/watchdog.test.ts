@@ -3,10 +3,13 @@ import { bash, gate, rawEvents } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { useStack } from "./story.ts";
 
-const { stack, begin, inSandbox, asleep, timesSaid } = useStack({ env: { STUCK_WARN_AFTER: "7s", STUCK_STOP_AFTER: "13s" } });
+const { stack, begin, inSandbox, asleep, timesSaid } = useStack({
+  env: { STUCK_WARN_AFTER: "7s", STUCK_STOP_AFTER: "13s" },
+});
 
 test("a silent build is left alone, a sleeping command gets a warning, and a dead sandbox is stopped", async () => {
-  const spin = "touch /tmp/spinning; until [ -e /tmp/built ]; do timeout 0.2 sh -c 'while :; do :; done'; sleep 0.5; done";
+  const spin =
+    "touch /tmp/spinning; until [ -e /tmp/built ]; do timeout 0.2 sh -c 'while :; do :; done'; sleep 0.5; done";
   const build = await begin("build in silence", bash(spin, { description: "Compile the kernel" }), "Built.");
   await until(() => inSandbox(build.id, "ls /tmp/spinning"));
   const napper = await begin("take a nap", bash("timeout 100 tail -f /dev/null", { description: "Wait for nothing" }));

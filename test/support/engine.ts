@@ -28,7 +28,11 @@ const INIT = `
   set -e
   ip link set lo up
   for state in /run/docker /run/containerd; do mkdir -p $state; mount -t tmpfs tmpfs $state; done
-  [ -z "$SMALL" ] || { mkdir -p "$SMALL"; mount -t tmpfs -o "size=$SMALL_SIZE" tmpfs "$SMALL"; }
+  if [ -n "$VOLUMES_SIZE" ]; then
+    # dockerd binds a data root that is not a shared mount over itself, which would hide what is mounted inside.
+    mkdir -p "$DATA/volumes"; mount --bind "$DATA" "$DATA"; mount --make-shared "$DATA"
+    mount -t tmpfs -o "size=$VOLUMES_SIZE" tmpfs "$DATA/volumes"
+  fi
   dockerd "$@" &
   wait
 `;
@@ -58,7 +62,8 @@ async function machineEngine(): Promise<Engine> {
     env: { DOCKER_HOST: host, DOCKER_SOCKET: isLocal ? host.slice("unix://".length) : "/var/run/docker.sock" },
     onHost: (argv) => argv,
     pid: () => undefined,
-    reboot: () => Promise.reject(new Error("Restarting an engine needs root and dockerd, to start one of the test's own.")),
+    reboot: () =>
+      Promise.reject(new Error("Restarting an engine needs root and dockerd, to start one of the test's own.")),
     stop: async () => {},
   };
 }
@@ -89,11 +94,12 @@ async function secondEngine(name: string, volumesSize: string): Promise<Engine> 
       ].flat(),
       {
         stdio: ["ignore", log.fd, log.fd],
-        env: { PATH: process.env.PATH, SMALL: volumesSize && join(kept, "data", "volumes"), SMALL_SIZE: volumesSize },
+        env: { PATH: process.env.PATH, DATA: join(kept, "data"), VOLUMES_SIZE: volumesSize },
       },
     );
     await until(async () => child.exitCode !== null || (await docker(env, "version")), { timeoutMs: 90_000 });
-    if (child.exitCode !== null) throw new Error(`The engine did not start: ${await readFile(join(run, "log"), "utf8")}`);
+    if (child.exitCode !== null)
+      throw new Error(`The engine did not start: ${await readFile(join(run, "log"), "utf8")}`);
   }
 
   /** Its PID namespace takes a moment to empty, and until then the old engine still holds its files. */

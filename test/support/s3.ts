@@ -15,7 +15,11 @@ export async function startS3(engine: Engine, address: string) {
   const flags = [`-dir=${folder}`, `-ip=${address}`, `-ip.bind=${address}`, "-s3", `-s3.config=${folder}/s3.json`];
   const small = ["-master.volumeSizeLimitMB=500", "-volume.max=30", "-master.telemetry=false"];
   const argv = engine.onHost(["weed", "server", ...flags, ...small]);
-  const server = spawn("setpriv", ["--pdeathsig", "KILL", ...argv], { cwd: folder, stdio: "ignore", env: { PATH: process.env.PATH } });
+  const server = spawn("setpriv", ["--pdeathsig", "KILL", ...argv], {
+    cwd: folder,
+    stdio: "ignore",
+    env: { PATH: process.env.PATH },
+  });
   const exited = once(server, "exit");
   return {
     env: {

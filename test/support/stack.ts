@@ -97,7 +97,15 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     kill: (service: string) => compose("kill", service),
     start: (service: string) => compose("start", service),
     redis: (...command: string[]) =>
-      compose("exec", "redis", "sh", "-c", 'REDISCLI_AUTH=$(cat /run/berth/redis-password) redis-cli "$@"', "-", ...command),
+      compose(
+        "exec",
+        "redis",
+        "sh",
+        "-c",
+        'REDISCLI_AUTH=$(cat /run/berth/redis-password) redis-cli "$@"',
+        "-",
+        ...command,
+      ),
     /** Keeps the volumes. */
     down: () => compose("down"),
     logs: (service?: string) => (service ? logs(service) : logs()),

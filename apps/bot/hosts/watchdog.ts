@@ -47,7 +47,9 @@ export function createWatchdog(
     for (const [index, { id, run, sandbox }] of working.entries()) {
       const sample = readJson(Vitals, samples[index] ?? null);
       if (!sample) continue;
-      const { frames, action } = links.activity(id);
+      const { frames, action, isHeld } = links.activity(id);
+      // Its answer may be waiting for Telegram to come back.
+      if (isHeld) continue;
       const pulse = feel(earlier.get(`${id} ${run}`), sample, frames);
       pulses.set(`${id} ${run}`, pulse);
 

@@ -10,6 +10,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Log } from "../../shared/log.ts";
 import { type DownFrame, PING_INTERVAL_MS, Position, UpFrame } from "../../shared/protocol.ts";
 import { Budget } from "../budget.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { Seals } from "../sessions/seal.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
@@ -26,25 +27,30 @@ interface Link {
   frames: number;
   action: string | null;
   unansweredPings: number;
+  /** The bot is not reading it, so its silence means nothing. */
+  isHeld: boolean;
 }
 
-/** Resolves when the session may add more to its chat. */
-export type RoomFor = (session: Session, signal: AbortSignal) => Promise<void>;
+/**
+ * A session with this many letters in the outbox is not read until some have left, and its journal holds the rest.
+ * The first is small, so that a flood of messages puts little ahead of another session's answer.
+ */
+const MOST_LETTERS = { chatter: 3, other: 40 };
 
 const send = (link: Link, frame: DownFrame) => link.socket.send(JSON.stringify(frame));
 
 export class Links {
   readonly #sessions: Sessions;
-  readonly #roomFor: RoomFor;
+  readonly #outbox: Outbox;
   readonly #seals: Seals;
   readonly #log: Log;
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: LIMITS.frameBytes });
   readonly #links = new Map<string, Link>();
 
-  constructor(sessions: Sessions, roomFor: RoomFor, seals: Seals, log: Log) {
+  constructor(sessions: Sessions, outbox: Outbox, seals: Seals, log: Log) {
     this.#seals = seals;
     this.#sessions = sessions;
-    this.#roomFor = roomFor;
+    this.#outbox = outbox;
     this.#log = log;
     sessions.on("changed", (session) => this.#sync(session));
     setInterval(() => this.#ping(), PING_INTERVAL_MS).unref();
@@ -56,9 +62,13 @@ export class Links {
   }
 
   /** How much the runner has said on this socket, and the tool that it says is running. */
-  activity(session: string): { frames: number; action: string | null } {
+  activity(session: string): { frames: number; action: string | null; isHeld: boolean } {
     const link = this.#links.get(session);
-    return { frames: link?.frames ?? 0, action: (this.isUp(session) && link?.action) || null };
+    return {
+      frames: link?.frames ?? 0,
+      isHeld: link?.isHeld ?? false,
+      action: (this.isUp(session) && link?.action) || null,
+    };
   }
 
   accept(session: Session, request: IncomingMessage, connection: Duplex, head: Buffer): void {
@@ -73,6 +83,7 @@ export class Links {
         frames: 0,
         action: null,
         unansweredPings: 0,
+        isHeld: false,
       };
       socket.on("pong", () => (link.unansweredPings = 0));
       this.#links.set(session.id, link);
@@ -91,12 +102,17 @@ export class Links {
     for await (const [data] of on(socket, "message", { close: ["close"], highWaterMark: 4 })) {
       const waitMs = link.budget.take(performance.now());
       if (waitMs > 0) await sleep(waitMs);
-      await this.#roomFor(session, closed.signal);
-      if (this.#links.get(session.id) !== link) return;
       if (socket.bufferedAmount > 8 * LIMITS.frameBytes) throw new Error("The runner does not read its link.");
 
       const frame = tryJson(Frame, String(data));
       if (!frame) throw new Error("The runner sent something that is not a frame.");
+      if (frame.type === "event") {
+        const kind = frame.event.type === "message" || frame.event.type === "file" ? "chatter" : "other";
+        link.isHeld = true;
+        await this.#outbox.roomFor(session.chat, session.id, MOST_LETTERS[kind], closed.signal);
+        link.isHeld = false;
+      }
+      if (this.#links.get(session.id) !== link) return;
       link.frames += 1;
       if (frame.type === "doing") link.action = frame.action;
       else if (frame.type === "hello") await this.#welcome(session.id, link, run);
@@ -120,7 +136,7 @@ export class Links {
 
   #ping(): void {
     for (const link of this.#links.values()) {
-      if (link.unansweredPings++ >= 2) link.socket.terminate();
+      if (!link.isHeld && link.unansweredPings++ >= 2) link.socket.terminate();
       else link.socket.ping();
     }
   }

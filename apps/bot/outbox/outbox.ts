@@ -12,9 +12,6 @@ import { type Content, Letter, type Subject } from "./letter.ts";
 
 const OUTBOX_KEY = "berth:outbox";
 
-/** A session with this many letters waiting is not listened to until some have left. */
-const LETTERS_PER_SESSION = 20;
-
 interface Retry {
   letter: Letter;
   inMs: number;
@@ -57,9 +54,10 @@ export class Outbox {
     batch.afterwards(() => this.#queue(letter));
   }
 
-  async roomFor(chat: number, session: string, signal: AbortSignal): Promise<void> {
+  /** Resolves when the session has fewer than `most` letters waiting. */
+  async roomFor(chat: number, session: string, most: number, signal: AbortSignal): Promise<void> {
     const waiting = () => this.#lanes.get(chat)?.letters.filter(({ subject }) => subject?.session === session) ?? [];
-    while (waiting().length >= LETTERS_PER_SESSION) await once(this.#departures, "left", { signal });
+    while (waiting().length >= most) await once(this.#departures, "left", { signal });
   }
 
   /** Lets the calls under way finish, so that an upgrade repeats no message. The rest wait for the next bot. */

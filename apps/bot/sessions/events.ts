@@ -53,6 +53,7 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
       return sandbox ? holdUp(session, { by: "retrying", status: event.status }) : [];
     case "message":
     case "file":
+      return sandbox?.stoppingSince ? [] : [event];
     case "history-lost":
       return [event];
   }

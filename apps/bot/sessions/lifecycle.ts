@@ -1,4 +1,5 @@
 // The steps that transitions are made of. Each changes the draft of a record, and gives the notices that follow.
+import type { Command } from "../../shared/protocol.ts";
 import type { Notice } from "./notices.ts";
 import { nothingCarried, type Session } from "./session.ts";
 
@@ -72,6 +73,23 @@ export function carryOn(session: Session, why: string, { commandId }: World): vo
   session.inbox.push({ type: "prompt", id: commandId, text: `[Berth] ${why} ${CARRY_ON}`, files: [] });
 }
 
+const isCarryOn = (command: Command) => command.type === "prompt" && command.text.endsWith(CARRY_ON);
+
 export function forgetCarryOn(session: Session): void {
-  session.inbox = session.inbox.filter((command) => command.type !== "prompt" || !command.text.endsWith(CARRY_ON));
+  session.inbox = session.inbox.filter((command) => !isCarryOn(command));
+}
+
+/** The prompts that a lost sandbox had not confirmed go to the next one together with the news, as one turn. */
+export function mergeCarryOn(session: Session): void {
+  const prompts = session.inbox.filter((command) => command.type === "prompt");
+  const news = prompts.find(isCarryOn);
+  const earlier = news ? prompts.slice(0, prompts.indexOf(news)) : [];
+  if (!news || earlier.length === 0) return;
+  const texts = earlier.map(({ question, prefix = "", text }) =>
+    question ? `(To ${JSON.stringify(question.text)}) ${text}` : prefix + text,
+  );
+  news.text = [news.text, "[Berth] You may not have seen this from the user yet:", ...texts].join("\n\n");
+  news.files = earlier.flatMap(({ files }) => files);
+  news.model = earlier.findLast(({ model, prefix }) => model && !prefix)?.model;
+  session.inbox = prompts.slice(earlier.length);
 }

@@ -2,7 +2,7 @@
 import { type Event, isAfter, type Position } from "../../shared/protocol.ts";
 import type { Report } from "../../shared/store/reports.ts";
 import { hear } from "./events.ts";
-import { abandon, endHoldup, sleep, type World } from "./lifecycle.ts";
+import { abandon, endHoldup, mergeCarryOn, sleep, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { acknowledge, admit, condemn, holdUp, lose, measure, move, recover, vacate } from "./placement.ts";
 import { isUnsaved, type Session, stateOf } from "./session.ts";
@@ -48,6 +48,7 @@ function change(session: Session, input: Input, world: World): Notice[] {
     case "linked":
       if (!sandbox?.slot || sandbox.linked || session.run !== input.run) return [];
       sandbox.linked = true;
+      mergeCarryOn(session);
       Object.assign(session, { version: session.version + 1, restore: null, asleepSince: null });
       return endHoldup(session);
     case "event":
