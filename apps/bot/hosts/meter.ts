@@ -22,6 +22,8 @@ export function createMeter(sessions: Sessions, registry: Registry, queues: Queu
       (session.version !== before.version || (session.standing === "recovered" && !session.usage)) && mark(session),
   );
 
+  sessions.on("changed", ({ id, standing, host }) => (standing === "deleted" || !host) && changed.delete(id));
+
   async function measure(session: string, host: string): Promise<void> {
     changed.delete(session);
     await queues.chore(host, { type: "measure", session });
