@@ -10,9 +10,12 @@ export class Budget {
     this.#intervalMs = intervalMs;
   }
 
-  /** Spends one call, and tells how long to wait before making it. */
-  take(now: number): number {
+  /** How long until a call can be made that leaves `reserve` calls over. */
+  waitMs(now: number, reserve = 0): number {
+    return Math.max(0, this.#fullAt - (this.#burst - 1 - reserve) * this.#intervalMs - now);
+  }
+
+  spend(now: number): void {
     this.#fullAt = Math.max(this.#fullAt, now) + this.#intervalMs;
-    return Math.max(0, this.#fullAt - this.#burst * this.#intervalMs - now);
   }
 }

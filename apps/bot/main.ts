@@ -25,6 +25,7 @@ import { createQueues } from "./hosts/queues.ts";
 import { Registry } from "./hosts/registry.ts";
 import { followReports } from "./hosts/reports.ts";
 import { createSlots } from "./hosts/slots.ts";
+import { createSpares } from "./hosts/spares.ts";
 import { createWatchdog } from "./hosts/watchdog.ts";
 import { Links } from "./link/links.ts";
 import { createBotServer } from "./link/server.ts";
@@ -74,8 +75,9 @@ await runService({
 
     // Hosts and their workers.
     const queues = createQueues(redis);
-    const slots = createSlots({ sessions, registry, queues, scaffold, links, settings, log });
-    const meter = createMeter(sessions, registry, queues);
+    const spares = createSpares({ sessions, registry, scaffold, links, wanted: settings.SPARE_SESSIONS });
+    const slots = createSlots({ sessions, registry, queues, scaffold, links, spares, settings, log });
+    const meter = createMeter(sessions, registry, queues, settings.DELETE_AFTER);
     await slots.start();
     void followReports(connectRedis(identity, log), sessions, recovery, log);
     every(SECOND_MS, log, "hand out slots", () => registry.refresh().then(slots.review));
@@ -85,9 +87,10 @@ await runService({
       2 * SECOND_MS,
       log,
       "look after the volumes",
-      createArchive({ sessions, registry, queues, settings, tellOwner, log }),
+      createArchive({ redis, sessions, registry, queues, settings, tellOwner, log }),
     );
     every(2 * SECOND_MS, log, "check the hosts", createAlerts(redis, registry, tellOwner));
+    every(10 * SECOND_MS, log, "read the scaffold", () => scaffold.current());
     every(HOUR_MS, log, "prune the scaffolds", async () =>
       scaffold.prune(sessions.live().flatMap(({ sandbox }) => sandbox?.slot?.scaffold ?? [])),
     );
@@ -110,7 +113,7 @@ await runService({
     server.listen(SERVICE_PORT, "0.0.0.0");
 
     // Telegram, inwards.
-    const dispatch = createDispatch({ redis, sessions, index, recovery, scaffold });
+    const dispatch = createDispatch({ redis, sessions, index, recovery, spares });
     const questions = createQuestions(redis, sessions, dispatch);
     const messages = createMessages({ redis, sessions, dispatch, questions, quietAfterMs: settings.QUIET_AFTER });
     const commands = withHelp(

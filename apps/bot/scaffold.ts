@@ -15,6 +15,7 @@ import { pipeline } from "node:stream/promises";
 import { pack } from "tar-fs";
 import { Refusal } from "../shared/errors.ts";
 import { HOUR_MS, MB } from "../shared/limits.ts";
+import { Serial } from "../shared/serial.ts";
 import { size } from "../shared/words.ts";
 
 const MOST_FILES = 20_000;
@@ -24,6 +25,7 @@ export class Scaffold {
   readonly #source: string;
   readonly #archives: string;
   readonly #secret: string;
+  readonly #serial = new Serial();
   #packed: { signature: string; hash: string } | null = null;
 
   /** A folder whose `.env` holds `secret` is Berth's own, and must never enter a sandbox. */
@@ -39,10 +41,12 @@ export class Scaffold {
   }
 
   /** The hash of the folder as it is now. It is packed again only when a file's size or times have changed. */
-  async current(): Promise<string> {
-    const signature = this.#survey();
-    if (this.#packed?.signature !== signature) this.#packed = { signature, hash: await this.#pack() };
-    return this.#packed.hash;
+  current(): Promise<string> {
+    return this.#serial.run("", async () => {
+      const signature = this.#survey();
+      if (this.#packed?.signature !== signature) this.#packed = { signature, hash: await this.#pack() };
+      return this.#packed.hash;
+    });
   }
 
   /** The hash that `current` last gave. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../shared/limits.ts";
-import { BaseUrl, LogLevel, matching, Milliseconds, time } from "../shared/settings.ts";
+import { BaseUrl, LogLevel, matching, Milliseconds, time, whole } from "../shared/settings.ts";
 
 export const Settings = z.object({
   TG_BOT_TOKEN: matching(/^\d+:[\w-]+$/, "the token from @BotFather, such as 123456:ABC-def"),
@@ -8,6 +8,7 @@ export const Settings = z.object({
   TG_API_ROOT: BaseUrl.default("https://api.telegram.org"),
   QUIET_AFTER: Milliseconds.default(HOUR_MS),
   SLEEP_AFTER: Milliseconds.default(DAY_MS),
+  SPARE_SESSIONS: whole(0, 100).optional(),
   DELETE_AFTER: time(36_500).optional(),
   BACKGROUND_HOLD: Milliseconds.default(30 * MINUTE_MS),
   STUCK_WARN_AFTER: Milliseconds.default(10 * MINUTE_MS),

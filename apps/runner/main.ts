@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { messageOf } from "../shared/errors.ts";
-import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD, SEAL_FILE } from "../shared/protocol.ts";
+import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
 import { startClaude } from "./engines/claude/claude.ts";
 import type { Engine } from "./engines/engine.ts";
 import { Inbox } from "./inbox.ts";
@@ -13,7 +13,7 @@ import { createRelay } from "./relay.ts";
 import { takeSettings } from "./settings.ts";
 import { createTransfers } from "./transfers.ts";
 import { createUploads } from "./uploads.ts";
-import { openVolume, writeState } from "./volume.ts";
+import { openVolume, writeSeal } from "./volume.ts";
 import { windDownWhenAlone } from "./wind-down.ts";
 
 // Agents restart their dev servers with `pkill node` and the like.
@@ -46,6 +46,6 @@ engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionTo
 
 link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));
 link.on("command", (command) => inbox.receive(command));
-link.on("seal", (seal) => writeState(volume, SEAL_FILE, seal));
+link.on("seal", (seal) => writeSeal(volume, seal));
 link.dial();
 windDownWhenAlone(settings.BERTH_WIND_DOWN_MS, { link, journal, questions, engine: await engine.promise });

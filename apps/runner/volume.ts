@@ -1,7 +1,7 @@
 // The layout of a session's volume, which is the agent's home.
 import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { STATE_FOLDER } from "../shared/protocol.ts";
+import { SEAL_FILE, STATE_FOLDER } from "../shared/protocol.ts";
 
 export interface Volume {
   workspace: string;
@@ -31,4 +31,10 @@ export function writeState({ state }: Volume, name: string, text: string): void 
     writeFileSync(join(state, `${name}.draft`), text);
     renameSync(join(state, `${name}.draft`), join(state, name));
   } catch {}
+}
+
+/** If the new seal cannot be written, the old one must not stay: it may say that this is an unused spare. */
+export function writeSeal(volume: Volume, seal: string): void {
+  rmSync(join(volume.state, SEAL_FILE), { force: true, recursive: true });
+  writeState(volume, SEAL_FILE, seal);
 }

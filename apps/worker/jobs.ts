@@ -1,7 +1,7 @@
 import { WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Log } from "../shared/log.ts";
-import { Chore, choresName, Job, ORDERS_CHANNEL, queueName } from "../shared/store/orders.ts";
+import { Chore, CHORE_LANES, choresName, Job, ORDERS_CHANNEL, queueName } from "../shared/store/orders.ts";
 import type { Keeper } from "./sandboxes/keeper.ts";
 import type { Chores } from "./volumes/chores.ts";
 
@@ -38,13 +38,14 @@ export async function takeJobs({ connect, host, slots, keeper, chores, log }: Pa
     },
     { connection, concurrency: slots, ...STALLS },
   );
-  const handyman = new Worker(choresName(host), (job) => chores(Chore.parse(job.data)), {
-    connection,
-    concurrency: 3,
-    ...STALLS,
-  });
-  handyman.on("failed", (job, error) => log.warn({ ...job?.data, cause: error.message }, "a chore failed"));
-  for (const taker of [worker, handyman])
+  const handymen = CHORE_LANES.map((lane) =>
+    new Worker(choresName(lane, host), (job) => chores(Chore.parse(job.data)), {
+      connection,
+      concurrency: 2,
+      ...STALLS,
+    }).on("failed", (job, error) => log.warn({ ...job?.data, cause: error.message }, "a chore failed")),
+  );
+  for (const taker of [worker, ...handymen])
     taker.on("error", (error) => log.debug({ cause: error.message }, "queue error"));
 
   return async () => {

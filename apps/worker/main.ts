@@ -9,7 +9,7 @@ import { HEARTBEAT_MS } from "../shared/store/hosts.ts";
 import { connectRedis } from "../shared/store/redis.ts";
 import { createHelpers } from "./helpers.ts";
 import { disk } from "./host/disk.ts";
-import { inspectHost } from "./host/engine.ts";
+import { inspectHost, onImageChange } from "./host/engine.ts";
 import { createHeartbeat } from "./host/heartbeat.ts";
 import { createJanitor } from "./host/janitor.ts";
 import { startSteward } from "./host/steward.ts";
@@ -64,6 +64,7 @@ await runService({
     const heartbeat = createHeartbeat({ redis, settings, worker, boxes, backups, disk });
     await heartbeat.beat();
     every(HEARTBEAT_MS, log, "announce the worker", () => heartbeat.beat());
+    void onImageChange(docker, () => heartbeat.beat());
     log.info({ host, ...sizes }, "taking sessions");
 
     const health = createServer((_request, response) => respond(response, redis.status === "ready" ? 200 : 503));

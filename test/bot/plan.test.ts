@@ -7,7 +7,16 @@ import { DONE, Life } from "./records.ts";
 
 function host(id: string, slots: number, pulse: object | null = {}, change: Partial<Host> = {}): Host {
   const beat = pulse && { fingerprint: "new", shortOf: null, repository: "r", ...pulse };
-  return { id, name: id, slots, isDraining: false, awayMs: 0, pulse: beat as Host["pulse"], ...change };
+  return {
+    id,
+    name: id,
+    slots,
+    isDraining: false,
+    awayMs: 0,
+    fingerprint: "new",
+    pulse: beat as Host["pulse"],
+    ...change,
+  };
 }
 
 function plan(lives: Life[], hosts: Host[], now = 10, isLinked = true) {

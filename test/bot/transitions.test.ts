@@ -120,3 +120,31 @@ test("a question asked ten hours ago still takes the next message; an idle hour 
   expect(plain(new Life().working())).toEqual({ to: "session", subject: { session: "a" } });
   expect(plain(new Life().idle())).toEqual({ to: "new" });
 });
+
+test("a message sent after /stop outlives a stop that had to be forced", () => {
+  const life = new Life().working();
+  life.do({ type: "stop" });
+  life.say("do this instead");
+  life.do({ type: "stop-overdue" });
+  expect([stateOf(life.session), life.session.inbox]).toMatchObject(["queued", [{ text: "do this instead" }]]);
+});
+
+test.each([
+  ["ended", [DONE], 0],
+  ["ended, and another begun", [DONE, { type: "turn-started" } as const], 1],
+])("a lost sandbox whose journal shows its turn %s", (_name, events, carryOns) => {
+  const life = new Life().working();
+  life.do({ type: "ended", run: 1, ending: EXIT });
+  life.do({ type: "admit", host: "a", scaffold: "0".repeat(16) });
+  for (const event of events) life.hear(event, 1);
+  life.do({ type: "linked", run: 2 });
+  expect(life.session.inbox).toHaveLength(carryOns);
+});
+
+test("the loss of work in the background is told, and a second /kill is answered", () => {
+  const life = new Life().idle();
+  life.hear({ type: "background", tasks: 1 });
+  expect(life.do({ type: "ended", run: 1, ending: EXIT })).toEqual(["background-ended"]);
+  life.working().do({ type: "kill" });
+  expect(life.do({ type: "kill" })).toEqual(["still-killing"]);
+});

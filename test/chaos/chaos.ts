@@ -22,7 +22,9 @@ function modelFor(task: number, asks: boolean, seconds: number) {
     if (asks && !text.includes("Go ahead"))
       return tool("ask_user", { question: `Question ${task}?`, options: ["Go ahead"] });
     const runs = /runs=(\d+)/.exec(text)?.[1];
-    return runs ? `Answer ${task}: ran ${runs}.` : bash("echo runs=$(wc -l < runs)");
+    return runs
+      ? `Answer ${task}: ran ${runs}, asked ${text.split(`Task ${task}.`).length - 1}.`
+      : bash("echo runs=$(wc -l < runs)");
   };
 }
 
@@ -72,7 +74,7 @@ export async function runChaos({
   tasks: number;
   report?: (done: number) => void;
 }) {
-  const stack = await startStack({ env: { SLEEP_AFTER: "3s" } });
+  const stack = await startStack({ env: { SLEEP_AFTER: "3s", SPARE_SESSIONS: "2" } });
   try {
     const kills: { service: string; from: number; to: number }[] = [];
     let isOver = false;
@@ -98,6 +100,7 @@ export async function runChaos({
     };
     await Promise.all(Array.from({ length: AT_ONCE }, user)).finally(() => (isOver = true));
     await killing;
+    await stack.up({ SPARE_SESSIONS: "0" });
     const left = await until(async () => (await leftovers(stack, tasks)) === 0).then(
       () => 0,
       () => leftovers(stack, tasks),
@@ -112,7 +115,7 @@ export async function runChaos({
     const counts = {
       tasksLost: scripts.filter(({ requests }) => requests.length === 0).length,
       commandsRunTwice: answers.filter(
-        (copies) => copies.some((it) => !it.text.includes("ran 1.")) || new Set(copies.map(idOf)).size > 1,
+        (copies) => copies.some((it) => !it.text.includes("ran 1, asked 1.")) || new Set(copies.map(idOf)).size > 1,
       ).length,
       answersLost: answers.filter((copies) => copies.length === 0).length,
       answersRepeated: repeats.filter(({ at }) => !wasCutOff(at)).length,

@@ -52,6 +52,22 @@ test("with the whole machine lost, the same settings on a new one bring sessions
   await until(async () => (await restic("snapshots", "--json", "--host", task.id)) === "[]");
 });
 
+test("a volume that somebody removed comes back from its snapshot, and a new repository is filled again", async () => {
+  const task = await complete("keep the coral", bash("echo coral > word"), "Kept.");
+  stack.owner.say("shutdown");
+  await task.ends("Killed");
+  const record = async () => JSON.parse(await stack.redis("GET", `berth:session:${task.id}`));
+  const { repository } = await until(async () => (await record()).snapshot);
+
+  await stack.up({ BACKUP_REPOSITORY: `${folder}/second` });
+  await stack.owner.sees("now backs up to another repository");
+  await until(async () => (await record()).snapshot.repository !== repository);
+
+  await stack.docker("volume", "rm", `${stack.name}-session-${task.id}`);
+  expect(await agentRuns("cat word")).toBe("coral");
+  await stack.owner.sees("volume was removed from its host, so it wakes from a snapshot");
+});
+
 test("the owner is told when backups fail", async () => {
   await stack.up({ BACKUP_PASSWORD: "another-password" });
   expect((await stack.owner.sees("Backups fail on")).text).toContain("wrong password");

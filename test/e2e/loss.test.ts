@@ -70,6 +70,15 @@ test.each([
   await stack.owner.sees("The earlier conversation could not be read");
 });
 
+test("a volume that somebody removed is not passed off as the session's", async () => {
+  const task = await complete("be pruned", "Ready.");
+  stack.owner.say("shutdown");
+  await task.ends("Killed");
+  await until(() => stack.docker("volume", "rm", `${stack.name}-session-${task.id}`));
+  stack.owner.say("go on");
+  expect((await task.ends("Failed")).text).toContain("Its files and conversation are gone.");
+});
+
 test("a transcript is not aged out", async () => {
   const task = await complete("remember the heron", "Remembered.");
   await inSandbox(task.id, "find ~/.claude -exec touch -d '3 years ago' {} +");

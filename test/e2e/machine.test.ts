@@ -128,7 +128,7 @@ describe("on a disk of 500 MB", () => {
   });
 
   test("retention, once set, deletes old sessions but spares unpushed work", async () => {
-    await stack.up({ DELETE_AFTER: "2s", SLEEP_AFTER: "1s" });
+    await stack.up({ SPARE_SESSIONS: "0", DELETE_AFTER: "2s", SLEEP_AFTER: "1s" });
     await stack.owner.sees("as DELETE_AFTER says");
     const left = await until(async () => {
       const volumes = await stack.docker("volume", "ls", "--quiet", "--filter", "label=berth.session");

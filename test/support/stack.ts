@@ -43,6 +43,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     ANTHROPIC_BASE_URL: "http://model:8082",
     SCAFFOLD_DIR: scaffoldDir,
     FAKES_DIR: fakesDir,
+    SPARE_SESSIONS: "1",
     ...env,
   });
   const { compose, docker } = project;
@@ -58,6 +59,22 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
         cause: error,
       });
     }
+  }
+
+  /** The running containers of one session, or of all that the chat has heard of, which leaves out the spares. */
+  async function sandboxes(sessionId?: string) {
+    const lines = await docker(
+      "ps",
+      "--filter",
+      `label=berth.stack=${name}`,
+      "--format",
+      '{{.ID}} {{.Label "berth.session"}}',
+    );
+    const chat = sessionId ? `[${sessionId}]` : tg.user(OWNER_ID).transcript();
+    return lines
+      .split("\n")
+      .map((line) => line.split(" "))
+      .flatMap(([id, session]) => (session && chat.includes(`[${session}]`) ? [id!] : []));
   }
 
   async function stop() {
@@ -109,9 +126,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     /** Keeps the volumes. */
     down: () => compose("down"),
     logs: (service?: string) => (service ? logs(service) : logs()),
-    /** The ids of the running sandboxes. */
-    sandboxes: (sessionId?: string) =>
-      project.list(["ps"], `berth.stack=${name}`, sessionId ? `berth.session=${sessionId}` : "berth.session"),
+    sandboxes,
     stop,
   };
 }

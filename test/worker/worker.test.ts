@@ -7,7 +7,7 @@ import { nextStep } from "../../apps/worker/sandboxes/step.ts";
 import { subnetIn } from "../../apps/worker/sandboxes/subnets.ts";
 import { check, fc } from "../support/properties.ts";
 
-const awake = { token: "t", scaffold: "", restore: null, linked: true };
+const awake = { token: "t", scaffold: "", restore: null, hasVolume: false, linked: true };
 const unlinked = { awake: { ...awake, linked: false } };
 
 test.each([

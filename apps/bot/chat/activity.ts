@@ -6,6 +6,8 @@ export function activity(session: Session, now: number): string {
   const { sandbox, questions } = session;
   const since = (time: number | null | undefined) => duration(now - (time ?? session.activeAt));
   switch (stateOf(session)) {
+    case "spare":
+      return "spare";
     case "queued":
       return sandbox?.slot ? "starting" : "queued";
     case "working":

@@ -2,12 +2,12 @@
 import type { Redis } from "ioredis";
 import { Refusal } from "../../shared/errors.ts";
 import { clip } from "../../shared/words.ts";
+import type { Spares } from "../hosts/spares.ts";
 import type { Subject } from "../outbox/letter.ts";
 import type { MessageIndex } from "../outbox/messages.ts";
-import type { Scaffold } from "../scaffold.ts";
 import { isSessionId } from "../sessions/ids.ts";
 import type { Recovery } from "../sessions/recovery.ts";
-import { newSession, type Session } from "../sessions/session.ts";
+import { type Birth, newSession, type Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { UserMessage } from "../sessions/user.ts";
 import type { Exchange, Said } from "./exchange.ts";
@@ -19,10 +19,10 @@ interface Parts {
   sessions: Sessions;
   index: MessageIndex;
   recovery: Recovery;
-  scaffold: Scaffold;
+  spares: Spares;
 }
 
-export function createDispatch({ redis, sessions, index, recovery, scaffold }: Parts) {
+export function createDispatch({ redis, sessions, index, recovery, spares }: Parts) {
   function address({ chat, batch }: Exchange, session: string, { origin }: UserMessage): void {
     writeChat(batch, chat, { current: session });
     if (origin) index.writeSubject(batch, chat, origin, { session });
@@ -67,11 +67,19 @@ export function createDispatch({ redis, sessions, index, recovery, scaffold }: P
     },
 
     async toNew(exchange: Exchange, message: UserMessage): Promise<void> {
-      const [id] = await Promise.all([sessions.unusedId(), scaffold.current()]);
       const title = clip((message.text || (message.files[0]?.name ?? "")).trim().replace(/\s+/g, " "), 60);
-      const birth = { id, chat: exchange.chat, user: exchange.user, title, createdAt: Date.now() };
-      address(exchange, id, message);
-      await sessions.begin(newSession(birth), { type: "message", message }, exchange.batch);
+      const born = (id: string): Birth => {
+        address(exchange, id, message);
+        return { id, chat: exchange.chat, user: exchange.user, title, createdAt: Date.now() };
+      };
+      if (await spares.claim((id) => ({ type: "claim", birth: born(id), message }), exchange.batch)) return;
+      await sessions.begin(newSession(born(await sessions.unusedId())), { type: "message", message }, exchange.batch);
+    },
+
+    /** On a sign that a message for it is coming, a session wakes, if that takes nobody's slot. */
+    wakeEarly({ batch }: Exchange, { id, host, sandbox }: Session): void {
+      if (sandbox || !host) return;
+      batch.afterwards(() => spares.hasFreeSlot(host) && void sessions.apply(id, { type: "wake-early" }));
     },
   };
 }

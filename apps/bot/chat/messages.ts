@@ -27,6 +27,7 @@ export function createMessages({ redis, sessions, dispatch, questions, quietAfte
     if (!text.trim() && said.files.length === 0) {
       const next = repliesTo ? { current: repliesTo.session } : { current: record.current, wantsNew };
       writeChat(batch, chat, { ...next, nextModel: model });
+      if (repliesTo) dispatch.wakeEarly(exchange, await dispatch.find(chat, repliesTo.session));
       const on = model ? ` on ${model}` : "";
       return exchange.say(`Your next message ${wantsNew && !repliesTo ? "starts a new session" : "runs"}${on}.`);
     }

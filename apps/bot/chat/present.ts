@@ -7,7 +7,7 @@ import { CAPTION_CHARS, split, TEXT_CHARS } from "../outbox/split.ts";
 import type { Notice } from "../sessions/notices.ts";
 import type { Ack, Question } from "../sessions/session.ts";
 import { sessionInFooter, tag } from "./footer.ts";
-import { describeHoldup, describeLoss } from "./trouble.ts";
+import { describeHoldup, describeLoss, describeMove } from "./trouble.ts";
 import { LABEL_CHARS, optionButtons } from "./questions.ts";
 
 export interface Speaker {
@@ -127,10 +127,7 @@ export function present(notice: Notice, speaker: Speaker): Content[] {
         },
       ];
     case "moved":
-      return say(
-        `${notice.from} is gone, so this session wakes on another host, from a snapshot taken ${duration(notice.snapshotAgeMs)} ago. Anything after that is only on ${notice.from}.`,
-        name,
-      );
+      return say(describeMove(notice.from, notice.snapshotAgeMs), name);
     case "refused":
       return say(notice.reason, notice.endsTurn ? `Failed ${name}.` : name);
     case "stopped":
@@ -140,7 +137,17 @@ export function present(notice: Notice, speaker: Speaker): Content[] {
     case "killed":
       return say("", `Killed ${name}. ${notice.hadBegun ? "Reply to resume it." : "It had not begun."}`);
     case "background-ended":
-      return [{ type: "text", text: `Asleep ${name}. That ended its work in the background.`, silent: true }];
+      return say(
+        notice.why ? describeLoss(notice.why) : "",
+        `Asleep ${name}. That ended its work in the background.`,
+      ).map((letter) => ({ ...letter, silent: !notice.why }));
+    case "still-killing":
+      return say("", `Cut off ${name}. Its container ends as soon as its host answers: see /hosts.`);
+    case "volume-lost":
+      return say(
+        "This session's volume was removed from its host, as docker volume prune does, and it has no snapshot. Its files and conversation are gone.",
+        `Failed ${name}. A reply starts it afresh.`,
+      );
     case "sandbox-lost":
       return say(
         describeLoss(notice.why),

@@ -38,6 +38,7 @@ export function createQuestions(redis: Redis, sessions: Sessions, dispatch: Disp
     askWhich(exchange: Exchange, { among, other }: Ask, message: UserMessage & { origin: number }): void {
       const { origin } = message;
       const choices = among.slice(-MOST_CHOICES);
+      for (const { session } of choices) dispatch.wakeEarly(exchange, session);
       const list = choices.map(
         ({ session, question }, index) => `${index + 1}. ${clip(question.text, 140)} ${tag(session.id)}`,
       );

@@ -74,3 +74,9 @@ export function describeLoss(why: Ending | Verdict): string {
       return `${why.host} stopped answering in mid-turn. A reply wakes this session there if it is back, or else from its last snapshot.`;
   }
 }
+
+export function describeMove(from: string | null, snapshotAgeMs: number): string {
+  const snapshot = `from a snapshot taken ${duration(snapshotAgeMs)} ago`;
+  if (from === null) return `This session's volume was removed from its host, so it wakes ${snapshot}.`;
+  return `${from} is gone, so this session wakes on another host, ${snapshot}. Anything after that is only on ${from}.`;
+}

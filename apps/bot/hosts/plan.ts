@@ -1,7 +1,7 @@
 // Who gets a slot, who gives one up, and who is told why nothing happens. The bot alone hands out slots.
 import { MINUTE_MS, SECOND_MS } from "../../shared/limits.ts";
 import type { Holdup } from "../sessions/notices.ts";
-import { inLine, type Session, stateOf } from "../sessions/session.ts";
+import { inLine, isSpare, isUnawaited, type Session, stateOf } from "../sessions/session.ts";
 import type { Input } from "../sessions/transitions.ts";
 import type { Host } from "./registry.ts";
 
@@ -31,10 +31,17 @@ interface Room {
   yielding: Session[];
 }
 
-const toSleep = ({ id, activeAt }: Session): Plan[number] => [id, { type: "sleep", ifActiveAt: activeAt }];
+export function toSleep(session: Session): Plan[number] {
+  return [session.id, isSpare(session) ? { type: "discard" } : { type: "sleep", ifActiveAt: session.activeAt }];
+}
 
-function tell(plan: Plan, { id, sandbox }: Session, holdup: Holdup): void {
-  if (sandbox?.holdup !== holdup.by) plan.push([id, { type: "held-up", holdup }]);
+/** A session that was woken early rests from then, not from its last turn. */
+export const restedMs = ({ activeAt, sandbox }: Session, now: number) =>
+  now - Math.max(activeAt, sandbox?.slot?.since ?? 0);
+
+function tell(plan: Plan, session: Session, holdup: Holdup): void {
+  if (session.sandbox?.holdup !== holdup.by && !isUnawaited(session))
+    plan.push([session.id, { type: "held-up", holdup }]);
 }
 
 export function planSlots(awake: Session[], conditions: Conditions): Plan {
@@ -77,12 +84,13 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
 
   const isOutdated = (session: Session) => {
     const fingerprint = session.sandbox?.slot?.fingerprint;
-    return stateOf(session) === "idle" && fingerprint && host.pulse && fingerprint !== host.pulse.fingerprint;
+    return stateOf(session) === "idle" && fingerprint && host.fingerprint && fingerprint !== host.fingerprint;
   };
   // Memory comes back only when a container is gone, so one goes at a time.
-  const hungry = host.pulse?.shortOf === "memory" ? resting[0] : undefined;
+  const spares = inState("spare");
+  const hungry = host.pulse?.shortOf === "memory" && spares.length === 0 ? resting[0] : undefined;
   const leaving = new Set(
-    resting.filter((it) => now - it.activeAt >= sleepAfterMs || host.isDraining || it === hungry || isOutdated(it)),
+    resting.filter((it) => restedMs(it, now) >= sleepAfterMs || host.isDraining || it === hungry || isOutdated(it)),
   );
   plan.push(...[...leaving].map(toSleep));
 
@@ -91,7 +99,7 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
     host,
     free: host.slots - staying.length,
     holders: staying,
-    yielding: resting.filter((it) => !leaving.has(it)),
+    yielding: [...spares, ...resting.filter((it) => !leaving.has(it))],
   };
 }
 
@@ -110,6 +118,7 @@ function watchOver(plan: Plan, session: Session, { host }: Room, rooms: Room[], 
   const { id, run, sandbox } = session;
   const { now, goneAfterMs } = conditions;
   const state = stateOf(session);
+  if (state === "spare") return;
   if (sandbox?.stoppingSince && now - sandbox.stoppingSince >= STOP_DEADLINE_MS)
     plan.push([id, { type: "stop-overdue" }]);
 

@@ -1,6 +1,8 @@
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
+import { MINUTE_MS } from "../../shared/limits.ts";
 import { type Chore, choresName, type Job, queueName } from "../../shared/store/orders.ts";
+import type { Session } from "../sessions/session.ts";
 
 const FORGET = { removeOnComplete: true, removeOnFail: true };
 
@@ -22,15 +24,23 @@ export function createQueues(redis: Redis) {
       );
     },
 
-    /** What the user asked for goes first and is tried again. The bot's own chores are simply asked for again. */
+    /** Most chores are simply asked for again when they fail. The others are tried again for some hours. */
     async chore(host: string, chore: Chore): Promise<void> {
       const id = "session" in chore ? `${chore.type}-${chore.session}` : chore.type;
-      const retries = chore.type === "delete" ? { attempts: 12, backoff: { type: "exponential", delay: 2000 } } : {};
-      const priority = chore.type.startsWith("back-up") ? 1 : 0;
-      const deduplication = { id, keepLastIfActive: chore.type === "measure" };
-      await named(choresName(host)).add(chore.type, chore, { ...FORGET, ...retries, priority, deduplication });
+      const isOneOff = ["delete", "forget-snapshots", "back-up-records"].includes(chore.type);
+      const retries = isOneOff ? { attempts: 200, backoff: { type: "fixed", delay: MINUTE_MS } } : {};
+      const lane = ["back-up", "back-up-records", "forget-snapshots"].includes(chore.type) ? "backups" : "chores";
+      const deduplication = { id, keepLastIfActive: chore.type === "measure" || chore.type === "back-up-records" };
+      await named(choresName(lane, host)).add(chore.type, chore, { ...FORGET, ...retries, deduplication });
     },
   };
 }
+
+export const choreOn = (type: "measure" | "clear-caches" | "back-up", { id, version }: Session): Chore => ({
+  type,
+  session: id,
+  version,
+  at: Date.now(),
+});
 
 export type Queues = ReturnType<typeof createQueues>;

@@ -17,6 +17,8 @@ export interface Host extends z.infer<typeof Stored> {
   slots: number;
   /** The latest heartbeat, or null when it has no live worker. */
   pulse: Heartbeat | null;
+  /** Of the sandboxes that it would start now. Null while its workers differ, as in an upgrade. */
+  fingerprint: string | null;
   awayMs: number;
 }
 
@@ -36,7 +38,15 @@ export class Registry {
 
   /** A host that was never heard of counts as away since the bot first needed it. */
   get(id: string): Host {
-    const host = this.#hosts.get(id) ?? { id, name: id, isDraining: false, slots: 0, pulse: null, awayMs: 0 };
+    const host = this.#hosts.get(id) ?? {
+      id,
+      name: id,
+      isDraining: false,
+      slots: 0,
+      pulse: null,
+      fingerprint: null,
+      awayMs: 0,
+    };
     this.#hosts.set(id, host);
     return host;
   }
@@ -70,6 +80,9 @@ export class Registry {
     for (const host of this.#hosts.values()) {
       const pulses = alive.filter((pulse) => pulse.host === host.id);
       host.pulse = pulses[0] ?? null;
+      host.fingerprint = pulses.every((it) => it.fingerprint === host.pulse?.fingerprint)
+        ? (host.pulse?.fingerprint ?? null)
+        : null;
       host.slots = pulses.reduce((sum, { slots }) => sum + slots, 0);
       host.awayMs = host.pulse ? 0 : host.awayMs + elapsedMs;
       host.name = host.pulse?.name ?? host.name;

@@ -8,6 +8,7 @@ import type { Settings } from "../settings.ts";
 import { planSlots } from "./plan.ts";
 import type { Queues } from "./queues.ts";
 import type { Registry } from "./registry.ts";
+import type { Spares } from "./spares.ts";
 
 interface Parts {
   sessions: Sessions;
@@ -15,11 +16,12 @@ interface Parts {
   queues: Queues;
   scaffold: Scaffold;
   links: Links;
+  spares: Spares;
   settings: Settings;
   log: Log;
 }
 
-export function createSlots({ sessions, registry, queues, scaffold, links, settings, log }: Parts) {
+export function createSlots({ sessions, registry, queues, scaffold, links, spares, settings, log }: Parts) {
   let running: Promise<void> | null = null;
   let isStale = false;
 
@@ -41,15 +43,17 @@ export function createSlots({ sessions, registry, queues, scaffold, links, setti
   async function carryOut(): Promise<void> {
     const awake = sessions.live().filter(({ sandbox }) => sandbox);
     for (const { host } of awake) if (host) registry.get(host);
-    const plan = planSlots(awake, {
+    const conditions = {
       now: Date.now(),
       hosts: registry.all(),
       scaffold: scaffold.latest,
-      isLinked: (id) => links.isUp(id),
+      isLinked: (id: string) => links.isUp(id),
       sleepAfterMs: settings.SLEEP_AFTER,
       backgroundHoldMs: settings.BACKGROUND_HOLD,
       goneAfterMs: settings.HOST_GONE_AFTER,
-    });
+    };
+    const plan = planSlots(awake, conditions);
+    if (plan.length === 0) return spares.keep(awake, conditions);
     await Promise.all(plan.map(([id, input]) => sessions.apply(id, input)));
   }
 

@@ -24,6 +24,7 @@ interface Link {
   budget: Budget;
   /** The commands sent on this socket. Null until the runner has said hello. */
   sent: Set<string> | null;
+  sealedFor?: number;
   frames: number;
   action: string | null;
   unansweredPings: number;
@@ -100,7 +101,8 @@ export class Links {
     const closed = new AbortController();
     socket.once("close", () => closed.abort());
     for await (const [data] of on(socket, "message", { close: ["close"], highWaterMark: 4 })) {
-      const waitMs = link.budget.take(performance.now());
+      const waitMs = link.budget.waitMs(performance.now());
+      link.budget.spend(performance.now());
       if (waitMs > 0) await sleep(waitMs);
       if (socket.bufferedAmount > 8 * LIMITS.frameBytes) throw new Error("The runner does not read its link.");
 
@@ -109,8 +111,9 @@ export class Links {
       if (frame.type === "event") {
         const kind = frame.event.type === "message" || frame.event.type === "file" ? "chatter" : "other";
         link.isHeld = true;
-        await this.#outbox.roomFor(session.chat, session.id, MOST_LETTERS[kind], closed.signal);
-        link.isHeld = false;
+        await this.#outbox
+          .roomFor(session.chat, session.id, MOST_LETTERS[kind], closed.signal)
+          .finally(() => (link.isHeld = false));
       }
       if (this.#links.get(session.id) !== link) return;
       link.frames += 1;
@@ -129,7 +132,6 @@ export class Links {
     const session = this.#sessions.awake(id);
     if (session?.run !== run) return link.socket.terminate();
     send(link, { type: "welcome", sleptMs: session.sandbox?.sleptMs ?? null });
-    send(link, { type: "seal", seal: this.#seals.make(session) });
     link.sent ??= new Set();
     this.#sync(session);
   }
@@ -141,7 +143,8 @@ export class Links {
     }
   }
 
-  #sync({ id, run, sandbox, inbox }: Session): void {
+  #sync(session: Session): void {
+    const { id, run, chat, sandbox, inbox } = session;
     const link = this.#links.get(id);
     if (!link) return;
     if (!sandbox || link.run !== run) {
@@ -149,6 +152,9 @@ export class Links {
       return link.socket.terminate();
     }
     if (!link.sent) return;
+    // A spare's seal is replaced before its first prompt, so a volume with work in it never passes for a spare's.
+    if (link.sealedFor !== chat) send(link, { type: "seal", seal: this.#seals.make(session) });
+    link.sealedFor = chat;
     for (const command of inbox) if (!link.sent.has(command.id)) send(link, { type: "command", command });
     link.sent = new Set(inbox.map((command) => command.id));
   }

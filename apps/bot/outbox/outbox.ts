@@ -1,4 +1,4 @@
-// Everything said in a chat waits here, on disk, and leaves in order and within the chat's flood budget.
+// Everything said in a chat waits here, on disk, and leaves within the chat's flood budget, each session's in order.
 import { EventEmitter, once } from "node:events";
 import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +9,7 @@ import { Batch } from "../batch.ts";
 import { Budget } from "../budget.ts";
 import { type Deliver, judge } from "./deliver.ts";
 import { type Content, Letter, type Subject } from "./letter.ts";
+import { nextLetter } from "./priority.ts";
 
 const OUTBOX_KEY = "berth:outbox";
 
@@ -20,6 +21,7 @@ interface Retry {
 interface Lane {
   letters: Letter[];
   budget: Budget;
+  rouse?: () => void;
 }
 
 export class Outbox {
@@ -76,12 +78,19 @@ export class Outbox {
     const lane = this.#lanes.get(letter.chat) ?? { letters: [], budget: new Budget(5, 1000) };
     this.#lanes.set(letter.chat, lane);
     if (lane.letters.push(letter) === 1) void this.#drain(lane);
+    else lane.rouse?.();
   }
 
   async #drain(lane: Lane): Promise<void> {
-    for (let letter = lane.letters[0]; letter && !this.#isClosed; letter = lane.letters[0]) {
-      await this.#send(letter, lane.budget);
-      lane.letters.shift();
+    for (let next = nextLetter(lane.letters); next && !this.#isClosed; next = nextLetter(lane.letters)) {
+      const waitMs = lane.budget.waitMs(performance.now(), next.reserve);
+      if (waitMs > 0) {
+        // A letter that comes meanwhile may go first.
+        await new Promise<void>((resolve) => void setTimeout((lane.rouse = resolve), waitMs));
+        continue;
+      }
+      await this.#send(next.letter, lane.budget);
+      lane.letters.splice(lane.letters.indexOf(next.letter), 1);
       this.#departures.emit("left");
     }
   }
@@ -89,9 +98,10 @@ export class Outbox {
   /** Tries until Telegram has taken the letter or has refused it for good. */
   async #send(letter: Letter, budget: Budget): Promise<void> {
     for (let failures = 0, next: Retry | null = { letter, inMs: 0 }; next; failures++) {
-      const waitMs = next.inMs + budget.take(performance.now() + next.inMs);
+      const waitMs = Math.max(next.inMs, budget.waitMs(performance.now()));
       if (waitMs > 0) await sleep(waitMs);
       if (this.#isClosed) return;
+      budget.spend(performance.now());
       const attempt: Promise<Retry | null> = this.#attempt(next.letter, failures);
       this.#underWay.add(attempt);
       next = await attempt;

@@ -1,7 +1,7 @@
 // What a runner's events do to a record.
 import { LIMITS } from "../../shared/limits.ts";
 import type { Event, TurnEnded } from "../../shared/protocol.ts";
-import { carryOn, endHoldup, forgetCarryOn, unblock, type World } from "./lifecycle.ts";
+import { carryOn, endHoldup, unblock, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
 import { holdUp } from "./placement.ts";
 import { nothingCarried, type Session, stateOf } from "./session.ts";
@@ -10,9 +10,13 @@ import { nothingCarried, type Session, stateOf } from "./session.ts";
 export function hear(session: Session, event: Event, isThisRun: boolean, world: World): Notice[] {
   const sandbox = isThisRun ? session.sandbox : null;
   const settle = (ids: string[]) => (session.inbox = session.inbox.filter(({ id }) => !ids.includes(id)));
+  function replayed(isBetweenTurns: boolean): void {
+    if (!isThisRun && session.sandbox) session.sandbox.wasBetweenTurns = isBetweenTurns;
+  }
   switch (event.type) {
     case "turn-started":
       if (sandbox) sandbox.turnSince ??= world.now;
+      replayed(false);
       return [];
     case "background":
       if (sandbox) sandbox.backgroundTasks = event.tasks;
@@ -31,15 +35,13 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
       if (sandbox) sandbox.turnSince = null;
       if (event.outcome === "empty") return [];
       if (sandbox && event.outcome === "stopped") sandbox.stoppingSince = null;
-      // The turn had ended after all, so there is nothing to carry on.
-      if (!isThisRun) forgetCarryOn(session);
+      replayed(true);
       return [...endHoldup(session), ...endTurn(session, event, world)];
     case "question": {
       const isKnown = session.questions.some(({ id }) => id === event.id);
       if (isKnown || sandbox?.stoppingSince || session.questions.length >= LIMITS.openQuestions) return [];
       const question = { id: event.id, text: event.text, options: event.options, blocking: sandbox !== null };
-      // An earlier run that was waiting for this answer has nothing to carry on with.
-      if (!isThisRun) forgetCarryOn(session);
+      replayed(true);
       session.questions.push(question);
       session.activeAt = world.now;
       return [{ type: "question", question }];

@@ -2,10 +2,11 @@
 import type { Redis } from "ioredis";
 import { WORKING_KEY } from "../../shared/store/hosts.ts";
 import type { Batch } from "../batch.ts";
-import { isUnsaved, type Session, stateOf } from "./session.ts";
+import { isSpare, isUnsaved, type Session, stateOf } from "./session.ts";
 
 const LIVE_KEY = "berth:sessions:live";
 const UNSAVED_KEY = "berth:sessions:unsaved";
+const UNMEASURED_KEY = "berth:sessions:unmeasured";
 const ACTIVE_KEY = "berth:sessions:by-activity";
 const SIZE_KEY = "berth:sessions:by-size";
 const CACHE_KEY = "berth:sessions:by-cache";
@@ -18,11 +19,13 @@ export const isLive = (session: Session) =>
 /** Each index that the session is in, with its score there. */
 function entriesOf(session: Session | null): Map<string, number> {
   if (!session || session.standing === "deleted") return new Map();
+  if (isSpare(session)) return new Map([[LIVE_KEY, 0]]);
   const { host, usage } = session;
   const entries: (readonly [string, number] | false)[] = [
     [ACTIVE_KEY, session.activeAt],
     isLive(session) && [LIVE_KEY, 0],
     isUnsaved(session) && [UNSAVED_KEY, session.snapshot?.at ?? 0],
+    host !== null && session.version > 0 && usage?.version !== session.version && [UNMEASURED_KEY, session.activeAt],
     stateOf(session) === "working" && [WORKING_KEY, 0],
     host !== null && [hostKey(host), 0],
     host !== null && [SIZE_KEY, usage?.bytes ?? 0],
@@ -45,6 +48,10 @@ export function createIndexes(redis: Redis) {
     inactiveSince: (time: number) => redis.zrangebyscore(ACTIVE_KEY, "-inf", time),
     /** Those whose snapshot is from before that time, or that have none. */
     unsavedSince: (time: number) => redis.zrangebyscore(UNSAVED_KEY, "-inf", time),
+    /** The most recent of those that changed before that time, and were not measured since. */
+    unmeasuredSince: (time: number, most: number) =>
+      redis.zrevrangebyscore(UNMEASURED_KEY, time, "-inf", "LIMIT", 0, most),
+    allOn: (host: string) => redis.zrange(hostKey(host), 0, "-1"),
     largest: (most: number) => redis.zrevrange(SIZE_KEY, 0, most - 1),
     largestCaches: (most: number) => redis.zrevrange(CACHE_KEY, 0, most - 1),
     someOn: (host: string, most: number) => redis.zrandmember(hostKey(host), most),

@@ -18,6 +18,7 @@ export function wake(session: Session, { now, token }: World): void {
     sleptMs: session.asleepSince === null || session.version === 0 ? null : Math.max(0, now - session.asleepSince),
     slot: null,
     linked: false,
+    wasBetweenTurns: false,
     ack: null,
     holdup: null,
     turnSince: null,
@@ -69,18 +70,23 @@ const CARRY_ON = "Check what is already done before you repeat anything, and fin
 /** Has the agent go on with a turn that ended too soon. */
 export function carryOn(session: Session, why: string, { commandId }: World): void {
   forgetCarryOn(session);
+  if (session.sandbox) session.sandbox.wasBetweenTurns = false;
   session.carried.times += 1;
   session.inbox.push({ type: "prompt", id: commandId, text: `[Berth] ${why} ${CARRY_ON}`, files: [] });
 }
 
 const isCarryOn = (command: Command) => command.type === "prompt" && command.text.endsWith(CARRY_ON);
 
-export function forgetCarryOn(session: Session): void {
+function forgetCarryOn(session: Session): void {
   session.inbox = session.inbox.filter((command) => !isCarryOn(command));
 }
 
-/** The prompts that a lost sandbox had not confirmed go to the next one together with the news, as one turn. */
+/**
+ * Once the journal is replayed, it is known whether there is a turn to carry on. If so, the prompts that the lost
+ * sandbox had not confirmed go together with the news, as one turn.
+ */
 export function mergeCarryOn(session: Session): void {
+  if (session.sandbox?.wasBetweenTurns) forgetCarryOn(session);
   const prompts = session.inbox.filter((command) => command.type === "prompt");
   const news = prompts.find(isCarryOn);
   const earlier = news ? prompts.slice(0, prompts.indexOf(news)) : [];

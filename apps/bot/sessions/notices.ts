@@ -24,14 +24,16 @@ export type Notice =
   | { type: "inbox-full" }
   | { type: "held-up"; holdup: Holdup }
   | { type: "holdup-over"; ack: Ack | null }
-  | { type: "moved"; from: string; snapshotAgeMs: number }
+  | { type: "moved"; from: string | null; snapshotAgeMs: number }
   | { type: "question"; question: Question }
   | { type: "question-closed"; question: Question; answer: string | null }
   | { type: "refused"; reason: string; endsTurn: boolean }
   | { type: "stopped"; forced: boolean }
   | { type: "nothing-to-stop" }
   | { type: "killed"; hadBegun: boolean }
-  | { type: "background-ended" }
+  | { type: "background-ended"; why: Ending | null }
+  | { type: "still-killing" }
+  | { type: "volume-lost" }
   | { type: "sandbox-lost"; why: Ending | Verdict; carriesOn: boolean }
   | TurnEnded
   | Extract<Event, { type: "message" | "file" | "history-lost" }>;

@@ -43,8 +43,18 @@ export function vacate(session: Session): void {
   session.restore = session.snapshot?.id ?? null;
 }
 
-/** A session that is wanted gives up on its host. */
-export function move(session: Session, from: string, world: World): Notice[] {
+/** Somebody removed the volume. An empty one must never pass for it. */
+export function loseVolume(session: Session, world: World): Notice[] {
+  if (session.version === 0 || session.restore) return [];
+  if (session.snapshot && session.sandbox) return move(session, null, world);
+  if (session.snapshot) return (vacate(session), []);
+  const notices = sleep(session, world);
+  Object.assign(session, { version: 0, usage: null });
+  return [...notices, { type: "volume-lost" }];
+}
+
+/** A session that is wanted gives up on its host, or with `from` null, on its volume. */
+export function move(session: Session, from: string | null, world: World): Notice[] {
   const { snapshot, sandbox } = session;
   if (!sandbox || sandbox.turnSince !== null || (!snapshot && session.version > 0)) return [];
   const notices = sleep(session, world);
@@ -56,7 +66,7 @@ export function move(session: Session, from: string, world: World): Notice[] {
   const snapshotAgeMs = Math.max(0, world.now - snapshot.at);
   const [first] = session.inbox;
   if (first?.type === "prompt") {
-    first.text = `[Berth] Your server was lost. Your files and this conversation come from a backup made ${duration(snapshotAgeMs)} ago.\n\n${first.text}`;
+    first.text = `[Berth] Your home folder was lost. Your files and this conversation come from a backup made ${duration(snapshotAgeMs)} ago.\n\n${first.text}`;
   }
   return [...notices, { type: "moved", from, snapshotAgeMs }];
 }
@@ -103,7 +113,8 @@ export function lose(session: Session, ending: Ending, world: World): Notice[] {
     if (ending.hasNews || state === "working") wake(session, world);
     return notices;
   }
-  if (state === "idle" || state === "waiting") return notices;
+  if (state === "idle" && sandbox?.backgroundTasks) return [...notices, { type: "background-ended", why: ending }];
+  if (state === "idle" || state === "waiting" || (state === "queued" && session.inbox.length === 0)) return notices;
 
   const [times, words] = CARRY_ON[ending.cause];
   const carriesOn = session.carried.times < times;

@@ -10,11 +10,13 @@ import { count } from "../../shared/words.ts";
 import { FORMAT } from "../format.ts";
 import { freshEpoch } from "./placement.ts";
 import type { Seals } from "./seal.ts";
-import { newSession, nothingCarried, Session } from "./session.ts";
+import { isSpare, newSession, nothingCarried, Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** Set once some host has reported its volumes to this Redis. */
 const SURVEYED_KEY = "berth:recovered";
+/** Volumes that turned up too late, of which the owner has been told. */
+const STRAYS_KEY = "berth:strays";
 const SURVEY_WAIT_MS = 30 * SECOND_MS;
 const Line = z.object({ format: z.literal(FORMAT), session: Session });
 
@@ -60,7 +62,7 @@ export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Par
   }
 
   return {
-    found({ session: id, seal, host, placement }: Extract<Report, { type: "found" }>): Promise<void> {
+    async found({ session: id, seal, host, placement }: Extract<Report, { type: "found" }>): Promise<void> {
       const now = Date.now();
       const birth = seals.open(id, seal) ?? {
         id,
@@ -69,6 +71,14 @@ export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Par
         title: "Found without a record",
         createdAt: now,
       };
+      const known = await sessions.find(id);
+      if (known?.standing === "known") {
+        if (placement <= known.placement || !(await redis.sadd(STRAYS_KEY, `${id} ${placement}`))) return;
+        return tellOwner(
+          `Another host has a volume of this session that is later than the one it was resumed from. It is kept there, and its name ends in ${id}-${placement}.\n\n[${id}]`,
+        );
+      }
+      if (isSpare(birth)) return sessions.begin({ ...newSession(birth), host, placement }, { type: "discard" });
       return recover({ ...newSession(birth), activeAt: now, host, placement, version: freshEpoch(now) }, "volume");
     },
 

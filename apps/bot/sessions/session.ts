@@ -22,6 +22,8 @@ const Sandbox = z.object({
   /** Null while it waits in line. */
   slot: z.object({ since: z.number(), scaffold: ScaffoldHash, fingerprint: z.string().nullable() }).nullable(),
   linked: z.boolean(),
+  /** An earlier run's journal, replayed to its end, shows that run's turn as over or waiting for an answer. */
+  wasBetweenTurns: z.boolean(),
   /** Said once it is known whether the task starts or waits. */
   ack: Ack.nullable(),
   /** What the user was last told of why nothing happens. */
@@ -103,11 +105,20 @@ export function newSession(birth: Birth): Session {
   };
 }
 
-export type State = "queued" | "working" | "waiting" | "idle" | "asleep";
+/** A spare is a session that has no prompt yet, and so no chat. */
+export const isSpare = ({ chat }: Birth) => chat === 0;
+export const spareBirth = (id: string, now: number): Birth => ({ id, chat: 0, user: 0, title: "", createdAt: now });
+
+/** Its sandbox is on its way though nobody waits for it, so nobody hears how that goes. */
+export const isUnawaited = (session: Session) => !session.sandbox?.linked && session.inbox.length === 0;
+
+export type State = "spare" | "queued" | "working" | "waiting" | "idle" | "asleep";
 
 /** The state follows from the facts of the record, so the two cannot disagree. */
-export function stateOf({ sandbox, inbox, questions }: Session): State {
+export function stateOf(session: Session): State {
+  const { sandbox, inbox, questions } = session;
   if (!sandbox) return "asleep";
+  if (isSpare(session)) return "spare";
   if (!sandbox.linked) return "queued";
   if (questions.some((question) => question.blocking)) return "waiting";
   if (sandbox.turnSince !== null || inbox.length > 0) return "working";
@@ -116,13 +127,17 @@ export function stateOf({ sandbox, inbox, questions }: Session): State {
 
 export function isAtWork(session: Session): boolean {
   const state = stateOf(session);
-  return state === "queued" || state === "working" || session.questions.length > 0;
+  return (state === "queued" && !isUnawaited(session)) || state === "working" || session.questions.length > 0;
 }
 
 /** Whether the volume may hold something that the latest snapshot lacks. */
 export function isUnsaved(session: Session): boolean {
   if (session.version === 0 || session.restore !== null || session.standing === "deleted") return false;
-  return session.snapshot?.version !== session.version || stateOf(session) === "working";
+  return (
+    session.snapshot?.version !== session.version ||
+    stateOf(session) === "working" ||
+    Boolean(session.sandbox?.backgroundTasks)
+  );
 }
 
 /** The sessions that wait for a slot, in the order they will get one. */
@@ -131,9 +146,15 @@ export function inLine(sessions: Session[]): Session[] {
   return sessions.filter(({ sandbox }) => sandbox && !sandbox.slot).toSorted((a, b) => wantedAt(a) - wantedAt(b));
 }
 
-export function orderOf({ host, placement, run, sandbox, restore, killing, standing }: Session): Order {
+export function orderOf({ host, placement, run, sandbox, restore, version, killing, standing }: Session): Order {
   const awake = sandbox?.slot
-    ? { token: sandbox.token, scaffold: sandbox.slot.scaffold, restore, linked: sandbox.linked }
+    ? {
+        token: sandbox.token,
+        scaffold: sandbox.slot.scaffold,
+        restore,
+        hasVolume: version > 0 && !sandbox.linked,
+        linked: sandbox.linked,
+      }
     : null;
   return { host, placement, run, awake, killing, standing };
 }

@@ -11,10 +11,24 @@ import { Batch } from "../batch.ts";
 import { newSessionId } from "./ids.ts";
 import { createIndexes, isLive, writeIndexes } from "./indexes.ts";
 import type { Notice } from "./notices.ts";
-import { orderOf, Session } from "./session.ts";
+import { isSpare, orderOf, Session } from "./session.ts";
 import { type Input, transition } from "./transitions.ts";
 
 const sessionKey = (id: string) => `berth:session:${id}`;
+/** Time enough for its host to remove the volume. A later find is told by its seal. */
+const SPARE_TOMBSTONE_SECONDS = 7 * 24 * 3600;
+
+export function writeSession(batch: Batch, stored: Session | null, session: Session): void {
+  const { id } = session;
+  batch.write("SET", sessionKey(id), JSON.stringify(session));
+  writeIndexes(batch, stored, session);
+  const order = JSON.stringify(orderOf(session));
+  if (!stored || order !== JSON.stringify(orderOf(stored)))
+    batch.write("SET", orderKey(id), order).write("PUBLISH", ORDERS_CHANNEL, id);
+  if (session.standing === "deleted" && isSpare(session)) {
+    for (const key of [sessionKey(id), orderKey(id)]) batch.write("EXPIRE", key, SPARE_TOMBSTONE_SECONDS);
+  }
+}
 
 /** Adds a session's notices to the batch that stores its change. `others` are the chat's other live sessions. */
 export type Announce = (session: Session, notices: Notice[], others: Session[], batch: Batch) => void;
@@ -79,6 +93,16 @@ export class Sessions extends EventEmitter<{
     });
   }
 
+  /** Claims a spare in one step. Where it is no longer fit, `claim` is not called and nothing is committed. */
+  take(id: string, isFit: (spare: Session) => boolean, claim: () => Input, batch: Batch): Promise<boolean> {
+    return this.#serial.run(id, async () => {
+      const spare = this.awake(id);
+      if (!spare || !isFit(spare)) return false;
+      await this.#change(spare, spare, claim(), batch);
+      return true;
+    });
+  }
+
   async #change(stored: Session | null, before: Session, input: Input, batch: Batch): Promise<void> {
     const { id, chat } = before;
     const world = { now: Date.now(), commandId: randomUUID(), token: newToken(id) };
@@ -89,11 +113,7 @@ export class Sessions extends EventEmitter<{
       this.#announce(session, notices, others, batch);
     }
     if (!isDeepStrictEqual(session, stored)) {
-      batch.write("SET", sessionKey(id), JSON.stringify(session));
-      writeIndexes(batch, stored, session);
-      if (!isDeepStrictEqual(orderOf(session), stored && orderOf(stored))) {
-        batch.write("SET", orderKey(id), JSON.stringify(orderOf(session))).write("PUBLISH", ORDERS_CHANNEL, id);
-      }
+      writeSession(batch, stored, session);
       batch.afterwards(() => {
         if (isLive(session)) this.#live.set(id, session);
         else this.#live.delete(id);

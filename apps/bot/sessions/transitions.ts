@@ -2,34 +2,38 @@
 import { type Event, isAfter, type Position } from "../../shared/protocol.ts";
 import type { Report } from "../../shared/store/reports.ts";
 import { hear } from "./events.ts";
-import { abandon, endHoldup, mergeCarryOn, sleep, type World } from "./lifecycle.ts";
+import { endHoldup, mergeCarryOn, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
-import { acknowledge, admit, condemn, holdUp, lose, measure, move, recover, vacate } from "./placement.ts";
-import { isUnsaved, type Session, stateOf } from "./session.ts";
-import { accept, erase, kill, killed, stop, type UserMessage } from "./user.ts";
+import { acknowledge, admit, condemn, holdUp, lose, loseVolume, measure, move, recover, vacate } from "./placement.ts";
+import { type Birth, isSpare, isUnsaved, type Session, stateOf } from "./session.ts";
+import { accept, claim, erase, forceStop, kill, killed, stop, type UserMessage } from "./user.ts";
 
 export type Input =
   // From the user.
   | { type: "message"; message: UserMessage; question?: string }
-  | { type: "stop" | "kill" | "delete" }
+  | { type: "claim"; birth: Birth; message: UserMessage }
+  | { type: "stop" | "kill" | "delete" | "wake-early" }
   // From the runner.
   | { type: "linked"; run: number }
   | { type: "event"; at: Position; event: Event }
   // From a worker.
-  | Extract<Report, { type: "started" | "ended" | "removed" | "measured" | "backed-up" }>
+  | Extract<Report, { type: "started" | "ended" | "removed" | "measured" | "backed-up" | "missing" }>
   // From the bot's own upkeep. What was decided on an older record is dropped.
-  | { type: "admit"; host: string; scaffold: string }
+  | { type: "admit" | "prepare"; host: string; scaffold: string }
   | { type: "held-up"; holdup: Holdup }
   | { type: "sleep" | "expire"; ifActiveAt: number }
   | { type: "condemn"; run: number; why: Verdict }
   | { type: "move"; from: string }
+  | { type: "repository-changed"; repository: string }
   | { type: "recover"; piece: Session; from: "volume" | "backup" }
-  | { type: "acknowledge" | "holdup-over" | "stop-overdue" | "vacate" };
+  | { type: "acknowledge" | "holdup-over" | "stop-overdue" | "vacate" | "discard" };
 
 export function transition(before: Session, input: Input, world: World): { session: Session; notices: Notice[] } {
   if (before.standing === "deleted") return { session: before, notices: [] };
   const session = structuredClone(before);
-  return { session, notices: change(session, input, world) };
+  const isLost = input.type === "ended" && input.run === session.run;
+  const notices = change(session, isLost && isSpare(session) ? { type: "discard" } : input, world);
+  return { session, notices: isSpare(session) ? [] : notices };
 }
 
 function change(session: Session, input: Input, world: World): Notice[] {
@@ -38,6 +42,11 @@ function change(session: Session, input: Input, world: World): Notice[] {
   switch (input.type) {
     case "message":
       return accept(session, input.message, input.question, world);
+    case "claim":
+      return claim(session, input.birth, input.message, world);
+    case "wake-early":
+      if (state === "asleep" && session.inbox.length === 0) wake(session, world);
+      return [];
     case "stop":
       return stop(session, world);
     case "kill":
@@ -49,7 +58,7 @@ function change(session: Session, input: Input, world: World): Notice[] {
       if (!sandbox?.slot || sandbox.linked || session.run !== input.run) return [];
       sandbox.linked = true;
       mergeCarryOn(session);
-      Object.assign(session, { version: session.version + 1, restore: null, asleepSince: null });
+      Object.assign(session, { version: isSpare(session) ? 0 : session.version + 1, restore: null, asleepSince: null });
       return endHoldup(session);
     case "event":
       if (input.at.run > session.run || !isAfter(input.at, session.journaled)) return [];
@@ -67,10 +76,20 @@ function change(session: Session, input: Input, world: World): Notice[] {
       return [killed(session)];
     case "measured":
       return input.placement === session.placement ? measure(session, input, world) : [];
+    case "missing":
+      return input.placement === session.placement && !sandbox?.linked ? loseVolume(session, world) : [];
+    case "repository-changed":
+      if (session.snapshot?.repository !== input.repository && !session.restore) session.snapshot = null;
+      return [];
     case "backed-up":
       if (input.placement === session.placement && !session.restore) session.snapshot = input.snapshot;
       return [];
 
+    case "prepare":
+      wake(session, world);
+      return admit(session, input.host, input.scaffold, world);
+    case "discard":
+      return isSpare(session) ? erase(session, world) : [];
     case "admit":
       return admit(session, input.host, input.scaffold, world);
     case "acknowledge":
@@ -81,11 +100,14 @@ function change(session: Session, input: Input, world: World): Notice[] {
       return endHoldup(session);
     case "sleep":
       if (session.activeAt !== input.ifActiveAt || (state !== "idle" && state !== "waiting")) return [];
-      return [...sleep(session, world), ...(sandbox?.backgroundTasks ? [{ type: "background-ended" } as const] : [])];
+      return [
+        ...sleep(session, world),
+        ...(sandbox?.backgroundTasks ? [{ type: "background-ended", why: null } as const] : []),
+      ];
     case "expire":
       return session.activeAt === input.ifActiveAt && state === "asleep" ? erase(session, world) : [];
     case "stop-overdue":
-      return sandbox?.stoppingSince ? [...abandon(session, world), { type: "stopped", forced: true }] : [];
+      return sandbox?.stoppingSince ? forceStop(session, world) : [];
     case "condemn":
       return session.run === input.run ? condemn(session, input.why, world) : [];
     case "move":

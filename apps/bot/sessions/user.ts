@@ -3,7 +3,8 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { Prompt } from "../../shared/protocol.ts";
 import { abandon, dropWork, wake, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
-import { type Session, stateOf } from "./session.ts";
+import { acknowledge } from "./placement.ts";
+import { type Birth, isUnawaited, type Session, stateOf } from "./session.ts";
 
 export interface UserMessage extends Pick<Prompt, "text" | "files" | "model" | "prefix"> {
   /** The front end's number for the message. */
@@ -17,6 +18,7 @@ export function accept(session: Session, message: UserMessage, questionId: strin
   const question = session.questions.find(({ id }) => id === questionId);
   const state = stateOf(session);
   const as = session.run === 0 ? "new" : "resumed";
+  const wakes = isUnawaited(session) || state === "asleep";
 
   session.questions = session.questions.filter((open) => open !== question);
   session.inbox.push({
@@ -28,19 +30,28 @@ export function accept(session: Session, message: UserMessage, questionId: strin
   session.activeAt = world.now;
   session.carried.times = 0;
   if (state === "asleep") wake(session, world);
-  if (session.sandbox)
-    Object.assign(session.sandbox, { heldSince: null }, state === "asleep" && { ack: { as, model } });
+  if (session.sandbox) Object.assign(session.sandbox, { heldSince: null }, wakes && { ack: { as, model } });
 
-  if (question) return [{ type: "question-closed", question, answer: message.text }];
-  if (state === "asleep") return [];
+  const notices: Notice[] = question ? [{ type: "question-closed", question, answer: message.text }] : [];
+  if (wakes) return session.sandbox?.slot ? [...notices, ...acknowledge(session)] : notices;
+  if (question) return notices;
   return [state === "idle" ? { type: "accepted", as: "follow-up", model } : { type: "passed-on", origin }];
+}
+
+/** A spare becomes the user's session, with its first message. */
+export function claim(session: Session, birth: Birth, message: UserMessage, world: World): Notice[] {
+  Object.assign(session, birth, { version: session.sandbox?.linked ? 1 : 0 });
+  return accept(session, message, undefined, world).map((notice) =>
+    notice.type === "accepted" ? { ...notice, as: "new" } : notice,
+  );
 }
 
 export function stop(session: Session, world: World): Notice[] {
   const { sandbox } = session;
   const state = stateOf(session);
-  if (state === "queued") return [...abandon(session, world), { type: "stopped", forced: false }];
-  if (!sandbox || (state === "idle" && sandbox.backgroundTasks === 0)) {
+  if (state === "queued" && !isUnawaited(session))
+    return [...abandon(session, world), { type: "stopped", forced: false }];
+  if (!sandbox?.linked || (state === "idle" && sandbox.backgroundTasks === 0)) {
     const hadWork = session.inbox.length + session.questions.length > 0;
     return [...dropWork(session), hadWork ? { type: "stopped", forced: false } : { type: "nothing-to-stop" }];
   }
@@ -51,10 +62,20 @@ export function stop(session: Session, world: World): Notice[] {
   return closed;
 }
 
+/** The agent did not heed the interrupt. What the user sent after it goes to a new sandbox. */
+export function forceStop(session: Session, world: World): Notice[] {
+  const later = session.inbox.filter(({ type }) => type === "prompt");
+  const notices = abandon(session, world);
+  session.inbox = later;
+  if (later.length > 0) wake(session, world);
+  return [...notices, { type: "stopped", forced: true }];
+}
+
 export const killed = ({ version }: Session): Notice => ({ type: "killed", hadBegun: version > 0 });
 
 /** Where there is a container, `Killed` waits until a worker has seen it gone. */
 export function kill(session: Session, world: World): Notice[] {
+  if (!session.sandbox && session.killing !== null) return [...dropWork(session), { type: "still-killing" }];
   if (session.sandbox?.slot) session.killing = session.run;
   const notices = session.sandbox ? abandon(session, world) : dropWork(session);
   return session.killing === null ? [...notices, killed(session)] : notices;

@@ -19,6 +19,8 @@ export const Order = z.object({
       scaffold: ScaffoldHash,
       /** The volume is to be filled from this snapshot first. */
       restore: SnapshotId.nullable(),
+      /** The session has been at work, so a volume that is not there is a loss. */
+      hasVolume: z.boolean(),
       /** A run whose runner has linked is never started a second time. */
       linked: z.boolean(),
     })
@@ -49,14 +51,23 @@ export const queueName = (host: string) => `host-${host}`;
 export const Job = z.object({ session: SessionId });
 export type Job = z.infer<typeof Job>;
 
-/** A second queue for each host holds work on volumes, which takes no slot. */
-export const choresName = (host: string) => `chores-${host}`;
+/** Work on volumes, which takes no slot. */
 export const Chore = z.discriminatedUnion("type", [
-  z.object({ type: z.literal(["measure", "clear-caches", "delete"]), session: SessionId }),
-  z.object({ type: z.literal("back-up"), session: SessionId, version: z.int() }),
+  z.object({ type: z.literal(["delete", "forget-snapshots"]), session: SessionId }),
+  /** `version` is the session's, and `at` the bot's time. They come back in the report. */
+  z.object({
+    type: z.literal(["measure", "clear-caches", "back-up"]),
+    session: SessionId,
+    version: z.int(),
+    at: z.number(),
+  }),
   z.object({ type: z.literal(["back-up-records", "prune"]) }),
 ]);
 export type Chore = z.infer<typeof Chore>;
+
+/** Backups can take hours, so they have a queue of their own. */
+export const CHORE_LANES = ["chores", "backups"] as const;
+export const choresName = (lane: (typeof CHORE_LANES)[number], host: string) => `${lane}-${host}`;
 
 /** The bot's routes for workers. */
 export const SCAFFOLDS_PATH = "/scaffolds";

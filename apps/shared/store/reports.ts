@@ -13,7 +13,12 @@ export const Ending = z.discriminatedUnion("cause", [
 ]);
 export type Ending = z.infer<typeof Ending>;
 
-export const Usage = z.object({ bytes: z.number(), cacheBytes: z.number(), hasUnpushedWork: z.boolean() });
+export const Usage = z.object({
+  bytes: z.number(),
+  cacheBytes: z.number(),
+  hasUnpushedWork: z.boolean(),
+  version: z.int(),
+});
 export type Usage = z.infer<typeof Usage>;
 
 export const Snapshot = z.object({
@@ -40,6 +45,7 @@ export const Report = z.discriminatedUnion("type", [
     limitBytes: z.number(),
   }),
   z.object({ type: z.literal("backed-up"), ...ofVolume, snapshot: Snapshot }),
+  z.object({ type: z.literal("missing"), ...ofVolume }),
   /** A volume that the records do not account for. */
   z.object({ type: z.literal("found"), ...ofVolume, host: z.string(), seal: z.string() }),
   z.object({ type: z.literal("surveyed"), host: z.string() }),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
 import { z } from "zod";
 import { messageOf, Refusal } from "../../shared/errors.ts";
@@ -31,6 +32,18 @@ export async function inspectHost(
     throw new Refusal(`SANDBOX_IMAGE is wrong: this engine has no ${image}. docker compose build makes berth-sandbox.`);
   }
   return { name: settings.HOST_NAME ?? info.Name, memoryBytes: info.MemTotal, cpus: info.NCPU };
+}
+
+/** Calls back when an image is tagged, so that no spare of the image before is used. The next heartbeat tells it anyway. */
+export async function onImageChange(docker: Docker, notify: () => Promise<void>): Promise<never> {
+  for (;;) {
+    try {
+      for await (const _ of await docker.getEvents({ filters: { type: ["image"], event: ["tag"] } })) await notify();
+    } catch {
+      // The engine is away, which the heartbeat reports.
+    }
+    await sleep(5000);
+  }
 }
 
 /** Read from the kernel's tables, which also hold the addresses of interfaces that are down. */

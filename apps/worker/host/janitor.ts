@@ -52,10 +52,11 @@ export function createJanitor({ docker, redis, stack, host, keeper, networks, vo
       for (const volume of await volumes.list()) {
         const order = await readOrder(redis, volume.session);
         const isUnaccounted =
-          order?.standing === "recovered" &&
-          (volume.placement > order.placement || (volume.placement === order.placement && order.host !== host));
+          !order ||
+          volume.placement > order.placement ||
+          (order.standing === "recovered" && volume.placement === order.placement && order.host !== host);
         if (order?.standing === "deleted") await volumes.remove(volume);
-        else if (!order || isUnaccounted) {
+        else if (isUnaccounted && !(await volumes.isPartial(volume))) {
           await sendReport(redis, { type: "found", ...volume, host, seal: await volumes.readSeal(volume) });
         }
       }

@@ -83,8 +83,10 @@ export async function startSteward({
   );
   duty("prune", HOUR_MS, () => janitor.prune());
   duty("keep the ballast", MINUTE_MS, () => disk.keepBallast());
-  duty("thin the backups", HOUR_MS, async () => {
-    if (backups.repository && (await redis.set(THINNED_KEY, 1, "PX", DAY_MS, "NX"))) await backups.thin();
+  duty("thin the backups", 10 * MINUTE_MS, async () => {
+    if (!backups.repository || !(await redis.set(THINNED_KEY, 1, "PX", 20 * MINUTE_MS, "NX"))) return;
+    await backups.thin();
+    await redis.set(THINNED_KEY, 1, "PX", DAY_MS);
   });
   duty("sample the sandboxes", 2 * SECOND_MS, async () => {
     for (const session of await redis.zrange(WORKING_KEY, 0, "-1")) {

@@ -26,6 +26,8 @@ export class Keeper {
   readonly #redis: Redis;
   readonly #sandboxes: Sandboxes;
   readonly #log: Log;
+  /** Their jobs will not look up for a long while. */
+  readonly #restoring = new Set<string>();
   readonly #changes = new EventEmitter<Record<string, []>>();
 
   constructor(host: string, redis: Redis, sandboxes: Sandboxes, log: Log) {
@@ -58,7 +60,7 @@ export class Keeper {
 
   /** Every worker on the host hears of a change, so a kill works even when the session's job has no live worker. */
   async orderChanged(session: string): Promise<void> {
-    if (this.#changes.emit(session)) return;
+    if (this.#changes.emit(session) && !this.#restoring.has(session)) return;
     const order = await readOrder(this.#redis, session);
     if (order?.host !== this.#host || order.killing === null) return;
     const sandbox = await this.#sandboxes.find(session);
@@ -122,8 +124,14 @@ export class Keeper {
         return (await this.#sandboxes.find(session))?.phase === "running" ? undefined : report({ cause: "outside" });
       case "start":
         try {
-          await this.#sandboxes.start(session, step.start);
-          return this.#log.info({ session, run }, "sandbox started");
+          if (step.start.restore) this.#restoring.add(session);
+          const outcome = await this.#sandboxes
+            .start(session, step.start)
+            .finally(() => this.#restoring.delete(session));
+          if (outcome === "started") return this.#log.info({ session, run }, "sandbox started");
+          await sendReport(this.#redis, { type: "missing", session, placement: step.start.placement });
+          await changed;
+          return;
         } catch (error) {
           const failures = (memory.failedStarts.get(run) ?? 0) + (error instanceof BotAway ? 0 : 1);
           memory.failedStarts.set(run, failures);

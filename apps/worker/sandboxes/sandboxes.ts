@@ -34,6 +34,7 @@ export interface Start {
   token: string;
   scaffold: string;
   restore: string | null;
+  hasVolume: boolean;
 }
 
 interface Parts {
@@ -66,13 +67,19 @@ export function createSandboxes({ docker, stack, boxes, networks, volumes, backu
     },
 
     /** The container's name is what keeps a session to one container. */
-    async start(session: string, { run, placement, token, scaffold, restore }: Start): Promise<void> {
+    async start(
+      session: string,
+      { run, placement, token, scaffold, restore, hasVolume }: Start,
+    ): Promise<"started" | "no-volume"> {
       const own = { session, placement };
-      await (restore ? backups.restore(own, restore) : volumes.ensure(own));
+      if (restore) await backups.restore(own, restore);
+      else if (!hasVolume) await volumes.ensure(own);
+      else if (!(await volumes.exists(own))) return "no-volume";
       const [subnet, scaffoldVolume] = await Promise.all([networks.ensure(session), scaffoldVolumes(scaffold)]);
       const box = await boxes.describe({ session, run, token, subnet, volume: volumes.nameOf(own), scaffoldVolume });
       await unless([CONFLICT], docker.createContainer(box));
       await Promise.all([networks.joinGateway(session, subnet), unless([NOT_MODIFIED], containerOf(session).start())]);
+      return "started";
     },
 
     async vitals(session: string): Promise<Vitals | null> {

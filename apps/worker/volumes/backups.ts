@@ -80,10 +80,12 @@ export class Backups {
   /** The volume is made anew, so that a restore which was cut short leaves nothing behind. */
   async restore(volume: Volume, snapshot: string): Promise<void> {
     const { volumes } = this.#parts;
-    await volumes.remove(volume);
-    await volumes.ensure(volume);
     const script = `restic --no-lock restore --quiet "$1" --target / >/dev/null && chown 1000:1000 ${SANDBOX_HOME}`;
-    await this.#restic(script, { args: [snapshot], Mounts: volumes.mount(volume, false) });
+    await volumes.fill(volume, async () => {
+      await volumes.remove(volume);
+      await volumes.ensure(volume);
+      await this.#restic(script, { args: [snapshot], Mounts: volumes.mount(volume, false) });
+    });
   }
 
   async forget(session: string): Promise<void> {
@@ -96,7 +98,7 @@ export class Backups {
   }
 
   async thin(): Promise<void> {
-    await this.#restic("restic unlock && restic forget --quiet --group-by host --keep-last 5 --keep-daily 7 --prune");
+    await this.#restic("restic forget --quiet --group-by host --keep-last 5 --keep-daily 7 --prune");
   }
 
   async #restic(
@@ -128,7 +130,14 @@ export class Backups {
         Binds: [`${cache}:/cache`, ...(isFolder ? [`${repository}:/repository`] : [])],
         Mounts: options.Mounts,
       };
-      const Cmd = ["bash", "-c", script, "restic", ...(options.args ?? [])];
+      // A restic that was killed leaves its lock, which counts as stale after half an hour.
+      const Cmd = [
+        "bash",
+        "-c",
+        `(${script}) || { restic unlock >/dev/null 2>&1; exit 1; }`,
+        "restic",
+        ...(options.args ?? []),
+      ];
       const output = await helpers.run(
         { Image: worker.Image, User: "0", Cmd, Env, HostConfig },
         options.timeoutMs ?? TIMEOUT_MS,
@@ -137,6 +146,7 @@ export class Backups {
       return output;
     } catch (error) {
       this.trouble = messageOf(error);
+      if (this.trouble.includes("unable to open config file")) this.repository = null;
       throw error;
     }
   }

@@ -20,41 +20,49 @@ interface Parts {
 }
 
 export function createChores({ redis, host, limitBytes, volumes, sandboxes, backups, janitor, disk }: Parts) {
-  async function ownVolume(session: string): Promise<Volume | null> {
+  async function onOwnVolume(session: string, work: (volume: Volume) => Promise<void>): Promise<void> {
     const order = await readOrder(redis, session);
-    if (order?.host !== host || order.standing === "deleted" || order.awake?.restore) return null;
+    if (order?.host !== host || order.standing === "deleted" || (order.awake && !order.awake.linked)) return;
     const volume = { session, placement: order.placement };
-    return (await volumes.exists(volume)) ? volume : null;
+    await ((await volumes.exists(volume)) ? work(volume) : sendReport(redis, { type: "missing", ...volume }));
   }
 
-  async function measure(volume: Volume): Promise<void> {
+  async function measure(volume: Volume, version: number): Promise<void> {
     const [usage, scratchBytes] = await Promise.all([volumes.measure(volume), sandboxes.scratchBytes(volume.session)]);
-    await sendReport(redis, { type: "measured", ...volume, usage, scratchBytes, limitBytes });
+    await sendReport(redis, { type: "measured", ...volume, usage: { ...usage, version }, scratchBytes, limitBytes });
   }
+
+  const isDeleted = async (session: string) => (await readOrder(redis, session))?.standing === "deleted";
 
   return async (chore: Chore): Promise<void> => {
-    if (!("session" in chore)) {
-      if (chore.type === "back-up-records") return backups.backUpRecords();
-      return disk.withRoom(() => janitor.prune());
+    switch (chore.type) {
+      case "measure":
+        return onOwnVolume(chore.session, (volume) => measure(volume, chore.version));
+      case "clear-caches":
+        return onOwnVolume(chore.session, async (volume) => {
+          await disk.withRoom(() => volumes.clearCaches(volume));
+          await measure(volume, chore.version);
+        });
+      case "back-up":
+        return onOwnVolume(chore.session, async (volume) => {
+          const { repository } = backups;
+          if (repository === null) return;
+          const snapshot = { id: await backups.backUp(volume), repository, at: chore.at, version: chore.version };
+          await sendReport(redis, { type: "backed-up", ...volume, snapshot });
+          if (await isDeleted(volume.session)) await backups.forget(volume.session);
+        });
+      case "delete":
+        if (!(await isDeleted(chore.session))) return;
+        return disk.withRoom(async () => {
+          for (const volume of await volumes.list(chore.session)) await volumes.remove(volume);
+        });
+      case "forget-snapshots":
+        return (await isDeleted(chore.session)) ? backups.forget(chore.session) : undefined;
+      case "back-up-records":
+        return backups.backUpRecords();
+      case "prune":
+        return disk.withRoom(() => janitor.prune());
     }
-    if (chore.type === "delete") {
-      if ((await readOrder(redis, chore.session))?.standing !== "deleted") return;
-      await disk.withRoom(async () => {
-        for (const volume of await volumes.list(chore.session)) await volumes.remove(volume);
-      });
-      return backups.forget(chore.session);
-    }
-
-    const volume = await ownVolume(chore.session);
-    if (!volume) return;
-    if (chore.type !== "back-up") {
-      if (chore.type === "clear-caches") await disk.withRoom(() => volumes.clearCaches(volume));
-      return measure(volume);
-    }
-    const [at, { repository }] = [Date.now(), backups];
-    if (repository === null) return;
-    const snapshot = { id: await backups.backUp(volume), repository, at, version: chore.version };
-    await sendReport(redis, { type: "backed-up", ...volume, snapshot });
   };
 }
 

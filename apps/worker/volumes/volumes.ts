@@ -18,21 +18,25 @@ export interface Volume {
 const SEAL_BYTES = 4096;
 const CACHES = ".cache .npm/_cacache";
 
-/** Sizes are taken as root, so nothing hides. Git runs what a repository configures, so it runs as the agent. */
+/**
+ * Sizes are taken as root, so nothing hides. Git runs what a repository configures, so it runs as the agent.
+ * Work counts as unpushed wherever git cannot tell.
+ */
 const MEASURE = `
   cd ${SANDBOX_HOME}
   all=$(du -sxB1 . 2>/dev/null | cut -f1)
   caches=$(du -scxB1 ${CACHES} 2>/dev/null | tail -n 1 | cut -f1)
-  unpushed=$(timeout 20 setpriv --reuid=1000 --regid=1000 --clear-groups bash -c '
-    find workspace -maxdepth 4 -name node_modules -prune -o -name .git -print0 | while read -rd "" git; do
-      git -C "$git/.." --no-optional-locks status --porcelain
-      git -C "$git/.." log --oneline -1 --branches HEAD --not --remotes
-    done' 2>/dev/null | head -c 1 | wc -c)
+  unpushed=$({ timeout 60 setpriv --reuid=1000 --regid=1000 --clear-groups bash -c '
+    find . -mindepth 1 \\( -name node_modules -o -path "./.*" \\) -prune -o -name .git -print0 -prune | while read -rd "" git; do
+      git -C "$git/.." --no-optional-locks status --porcelain || echo unknown
+      git -C "$git/.." log --oneline -1 --all --not --remotes || echo unknown
+    done' 2>/dev/null || echo unknown; } | head -c 1 | wc -c)
   echo "$all $caches $unpushed"`;
 
 export function createVolumes(docker: Docker, helpers: Helpers, settings: Settings) {
   const stack = settings.BERTH_STACK;
   const nameOf = ({ session, placement }: Volume) => volumeFor(stack, session, placement);
+  const markerOf = (volume: Volume) => `${stack}-filling-${volume.session}-${volume.placement}`;
   const mount = (volume: Volume, ReadOnly: boolean): Docker.MountSettings[] => [
     { Type: "volume", Source: nameOf(volume), Target: SANDBOX_HOME, ReadOnly },
   ];
@@ -69,6 +73,16 @@ export function createVolumes(docker: Docker, helpers: Helpers, settings: Settin
       await docker.createVolume({ Name: nameOf(volume), Labels });
     },
 
+    /** While its marker exists, a volume is only partly filled. */
+    async fill(volume: Volume, work: () => Promise<unknown>): Promise<void> {
+      await docker.createVolume({ Name: markerOf(volume), Labels: { [STACK_LABEL]: stack } });
+      await work();
+      await docker.getVolume(markerOf(volume)).remove();
+    },
+
+    isPartial: async (volume: Volume) =>
+      (await unless([NOT_FOUND], docker.getVolume(markerOf(volume)).inspect())) !== null,
+
     /** Any helper that still has it mounted goes with it. */
     async remove(volume: Volume): Promise<void> {
       const filters = { volume: [nameOf(volume)], label: [`${STACK_LABEL}=${stack}`] };
@@ -85,7 +99,7 @@ export function createVolumes(docker: Docker, helpers: Helpers, settings: Settin
       );
     },
 
-    async measure(volume: Volume): Promise<Usage> {
+    async measure(volume: Volume): Promise<Omit<Usage, "version">> {
       const CapAdd = ["DAC_OVERRIDE", "SETUID", "SETGID"];
       const HostConfig = {
         Mounts: mount(volume, true),

@@ -2,6 +2,7 @@ import { count, duration, size } from "../../../shared/words.ts";
 import { percentUsed } from "../../hosts/alerts.ts";
 import type { Host, Registry } from "../../hosts/registry.ts";
 import type { Button } from "../../outbox/letter.ts";
+import { isSpare } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Command, Taps } from "./command.ts";
@@ -18,7 +19,7 @@ export function hostsCommand(sessions: Sessions, registry: Registry): Command {
     isDraining,
   }: Host): Promise<{ text: string; button?: Button }> {
     const total = await sessions.index.totalOn(id);
-    const awake = sessions.live().filter(({ host, sandbox }) => host === id && sandbox?.slot).length;
+    const awake = sessions.live().filter((it) => it.host === id && it.sandbox?.slot && !isSpare(it)).length;
     const button = (verb: string, tap: string) => ({ label: `${verb} ${name}`, data: `${tap}:${id}` });
     if (!pulse) {
       const text = `${name}: away for ${duration(awayMs)}\n${count(total, "session")}`;

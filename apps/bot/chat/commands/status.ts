@@ -43,7 +43,9 @@ export function statusCommand(sessions: Sessions, dispatch: Dispatch, links: Lin
     name: "status",
     description: "See what your sessions are doing",
     async run(exchange, said) {
-      exchange.say(describeStatus(await dispatch.meant(exchange, said), sessions.live(exchange.chat), detail));
+      const session = await dispatch.meant(exchange, said);
+      exchange.say(describeStatus(session, sessions.live(exchange.chat), detail));
+      if (session && said.repliesTo) dispatch.wakeEarly(exchange, session);
     },
   };
 }

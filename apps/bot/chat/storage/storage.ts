@@ -7,7 +7,7 @@ import type { Log } from "../../../shared/log.ts";
 import { count } from "../../../shared/words.ts";
 import { Batch } from "../../batch.ts";
 import type { Meter } from "../../hosts/meter.ts";
-import type { Queues } from "../../hosts/queues.ts";
+import { choreOn, type Queues } from "../../hosts/queues.ts";
 import type { Registry } from "../../hosts/registry.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { type Session, stateOf } from "../../sessions/session.ts";
@@ -119,7 +119,8 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
     }),
     caches: onList(async (exchange, list) => {
       const cleared = await withCaches(exchange.chat);
-      for (const { id, host } of cleared) if (host) await queues.chore(host, { type: "clear-caches", session: id });
+      for (const session of cleared)
+        if (session.host) await queues.chore(session.host, choreOn("clear-caches", session));
       for (const { id } of registry.all()) await queues.chore(id, { type: "prune" });
       close(
         exchange,

@@ -1,0 +1,121 @@
+// Keeps a few sessions started where there is room, so that a new task finds its agent already up.
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/limits.ts";
+import type { Batch } from "../batch.ts";
+import type { Links } from "../link/links.ts";
+import type { Scaffold } from "../scaffold.ts";
+import { isSpare, newSession, type Session, spareBirth, stateOf } from "../sessions/session.ts";
+import type { Sessions } from "../sessions/sessions.ts";
+import type { Input } from "../sessions/transitions.ts";
+import { type Conditions, type Plan, restedMs, toSleep } from "./plan.ts";
+import type { Host, Registry } from "./registry.ts";
+
+/** The agent reads the date and the like when it starts. */
+const LIFE_MS = 6 * HOUR_MS;
+const START_MS = 2 * MINUTE_MS;
+/** Starting a spare takes CPU from a task that is on its way to the model, so it waits for that, but not for long. */
+const COURTESY_MS = 10 * SECOND_MS;
+
+const takesNew = ({ pulse, isDraining }: Host) => pulse !== null && !pulse.shortOf && !isDraining;
+
+/** One that has not started yet will start with whatever is current. */
+function isFresh({ sandbox }: Session, host: Host, scaffold: string): boolean {
+  const slot = sandbox?.slot;
+  return (
+    slot?.scaffold === scaffold &&
+    host.fingerprint !== null &&
+    (slot.fingerprint ?? host.fingerprint) === host.fingerprint
+  );
+}
+
+/** For one host: the spares to discard or the session to make way, and whether to start another. */
+export function planSpares(
+  holders: Session[],
+  host: Host,
+  wanted: number,
+  { now, scaffold }: Pick<Conditions, "now" | "scaffold">,
+): { plan: Plan; starts: boolean } {
+  if (!host.pulse || !host.fingerprint) return { plan: [], starts: false };
+  const spares = holders.filter(isSpare);
+  const isOld = ({ createdAt, sandbox }: Session) => now - createdAt > (sandbox?.linked ? LIFE_MS : START_MS);
+  const kept = spares
+    .filter((spare) => takesNew(host) && isFresh(spare, host, scaffold) && !isOld(spare))
+    .slice(0, wanted);
+  const plan = spares.filter((spare) => !kept.includes(spare)).map(toSleep);
+
+  const isStarting = ({ sandbox, inbox, activeAt }: Session) =>
+    (!sandbox?.linked || inbox.length > 0) && now - activeAt < COURTESY_MS;
+  if (plan.length > 0 || kept.length >= wanted || !takesNew(host) || holders.some(isStarting))
+    return { plan, starts: false };
+  if (holders.length < host.slots) return { plan, starts: true };
+  const idle = holders.filter(
+    (it) => stateOf(it) === "idle" && !it.sandbox?.backgroundTasks && restedMs(it, now) >= HOUR_MS,
+  );
+  return {
+    plan: idle
+      .toSorted((a, b) => a.activeAt - b.activeAt)
+      .slice(0, 1)
+      .map(toSleep),
+    starts: false,
+  };
+}
+
+interface Parts {
+  sessions: Sessions;
+  registry: Registry;
+  scaffold: Scaffold;
+  links: Links;
+  /** For each host. By default, one for every four slots, from one to four. */
+  wanted: number | undefined;
+}
+
+export function createSpares({ sessions, registry, scaffold, links, wanted }: Parts) {
+  /** A host whose spares do not come up is asked less and less often. */
+  const tries = new Map<string, { count: number; at: number }>();
+  sessions.on(
+    "changed",
+    ({ host, sandbox }, before) => host && sandbox?.linked && !before.sandbox?.linked && tries.delete(host),
+  );
+
+  const holdersOf = (host: string) => sessions.live().filter((it) => it.host === host && it.sandbox?.slot);
+  const roomOn = (host: string) => registry.get(host).slots - holdersOf(host).filter((it) => !isSpare(it)).length;
+
+  return {
+    hasFreeSlot: (host: string) => holdersOf(host).length < registry.get(host).slots,
+
+    async keep(awake: Session[], conditions: Conditions): Promise<void> {
+      const { now } = conditions;
+      const holders = Map.groupBy(awake, ({ host, sandbox }) => sandbox?.slot && host);
+      for (const host of conditions.hosts) {
+        const count = wanted ?? Math.min(4, Math.max(1, Math.floor(host.slots / 4)));
+        const { plan, starts } = planSpares(holders.get(host.id) ?? [], host, count, conditions);
+        await Promise.all(plan.map(([id, input]) => sessions.apply(id, input)));
+
+        const last = tries.get(host.id) ?? { count: 0, at: 0 };
+        if (!starts || now - last.at < Math.min(4 ** last.count * SECOND_MS, 10 * MINUTE_MS)) continue;
+        tries.set(host.id, { count: last.count + 1, at: now });
+        const spare = newSession(spareBirth(await sessions.unusedId(), now));
+        await sessions.begin(spare, { type: "prepare", host: host.id, scaffold: conditions.scaffold });
+      }
+    },
+
+    /** Gives a new task a spare, on the host with the most room. False if none is fit, and nothing was committed. */
+    async claim(input: (spare: string) => Input, batch: Batch): Promise<boolean> {
+      const [, hash] = await Promise.all([registry.refresh(), scaffold.current()]);
+      function isFit(spare: Session): boolean {
+        if (!isSpare(spare) || !spare.host || (spare.sandbox?.linked && !links.isUp(spare.id))) return false;
+        const host = registry.get(spare.host);
+        return takesNew(host) && isFresh(spare, host, hash);
+      }
+      const fit = sessions
+        .live()
+        .filter(isFit)
+        .map((spare) => ({ spare, room: roomOn(spare.host ?? "") }));
+      for (const { spare } of fit.toSorted((a, b) => b.room - a.room || a.spare.createdAt - b.spare.createdAt)) {
+        if (await sessions.take(spare.id, isFit, () => input(spare.id), batch)) return true;
+      }
+      return false;
+    },
+  };
+}
+
+export type Spares = ReturnType<typeof createSpares>;

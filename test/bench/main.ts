@@ -1,0 +1,45 @@
+// npm run bench [-- part ...]: prints a table. Each group of parts gets a stack of its own, with default settings.
+import { availableParallelism, cpus, totalmem } from "node:os";
+import { burst, wake, wakeLarge, warm } from "./latency.ts";
+import { startRig } from "./rig.ts";
+import { hundred, rest, tenThousand, thousand } from "./scale.ts";
+import { type Row, table } from "./table.ts";
+import { files, gateway, toolCalls } from "./volume.ts";
+
+const GROUPS = [
+  { warm, wake, wakeLarge, burst, gateway, files, toolCalls, rest },
+  { hundred },
+  { thousand },
+  { tenThousand },
+];
+
+const names = GROUPS.flatMap((group) => Object.keys(group));
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : names;
+const unknown = chosen.filter((name) => !names.includes(name));
+if (unknown.length > 0) {
+  console.error(`There is no part called ${unknown.join(", ")}. The parts are ${names.join(", ")}.`);
+  process.exit(2);
+}
+
+const B = { name: "B", samples: [] as number[] };
+const rows: Row[] = [{ measure: "B: a bare `claude -p` to its first model request", samples: B.samples, unit: "ms" }];
+for (const group of GROUPS) {
+  const parts = Object.entries(group).filter(([name]) => chosen.includes(name));
+  if (parts.length === 0) continue;
+  const rig = await startRig();
+  try {
+    for (const [name, part] of parts) {
+      console.error(`Measuring: ${name}`);
+      await rig.settle();
+      B.samples.push(...(await rig.bare(7)));
+      rows.push(...(await part(rig, B)));
+    }
+  } finally {
+    await rig.stack.stop();
+  }
+}
+
+console.log(
+  `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GB\n\n${table(rows)}`,
+);
+process.exit(0);

@@ -1,0 +1,127 @@
+// Memory at rest, and many sessions.
+import { setTimeout as pause } from "node:timers/promises";
+import { newSession, type Session } from "../../apps/bot/sessions/session.ts";
+import { transition } from "../../apps/bot/sessions/transitions.ts";
+import { until } from "../support/until.ts";
+import { type Rig, times } from "./rig.ts";
+import { seed } from "./seed.ts";
+import type { Row } from "./table.ts";
+
+export async function rest({ settle, turn, kill, weigh, containerOf, service }: Rig): Promise<Row[]> {
+  const ids = await times(3, async () => {
+    const { id } = await turn("/new ");
+    await turn("");
+    await settle();
+    return id;
+  });
+  const sandboxes = await Promise.all(ids.map(containerOf));
+  await pause(45_000);
+  const before = await Promise.all(sandboxes.map(weigh));
+  await pause(30_000);
+  const after = await Promise.all(sandboxes.map(weigh));
+  const services = await Promise.all(
+    ["bot", "worker", "gateway", "redis"].map(async (name) => weigh(await service(name))),
+  );
+  for (const id of ids) await kill(id);
+  return [
+    { measure: "An idle session's memory", samples: after.map((it) => it.megabytes), unit: "MB", atMost: 65 },
+    {
+      measure: "Its share of a core",
+      samples: after.map((it, index) => (it.cpuMs - before[index]!.cpuMs) / 300),
+      unit: "%",
+      atMost: 0.5,
+    },
+    {
+      measure: "The four services at rest",
+      samples: [services.reduce((sum, it) => sum + it.megabytes, 0)],
+      unit: "MB",
+      atMost: 250,
+    },
+  ];
+}
+
+export async function hundred({ stack, settle, turn }: Rig, per: NonNullable<Row["per"]>): Promise<Row[]> {
+  await stack.up({ WORKER_SLOTS: "110" });
+  const tasks = (await times(20, () => Promise.all(Array.from({ length: 5 }, () => turn("/new "))))).flat();
+  await settle();
+  const samples = await times(20, async (index) => {
+    await pause(2000);
+    return (await turn("", { replyTo: tasks[index * 5]!.done })).toModelMs;
+  });
+  const awake = (await Promise.all(tasks.map(({ id }) => stack.sandboxes(id)))).flat().length;
+  return [{ measure: `Follow-up, with ${awake} sessions awake`, samples, unit: "ms", per, atMost: 0.4 }];
+}
+
+const world = (id: string) => ({ now: Date.now(), commandId: "", token: `${id}.dummy` });
+const stored = (id: string, chat: number): Session => ({
+  ...newSession({ id, chat, user: chat, title: `Session ${id}`, createdAt: Date.now() }),
+  host: "elsewhere",
+  version: 1,
+  usage: { bytes: Math.random() * 1e9, cacheBytes: Math.random() * 1e8, hasUnpushedWork: false, version: 1 },
+});
+
+export async function thousand({ stack, weigh, service, runOn, sources }: Rig): Promise<Row[]> {
+  const [RUNNERS, RATE, SECONDS] = [1000, 5, 60];
+  const prepare = { type: "prepare", host: "elsewhere", scaffold: "0".repeat(16) } as const;
+  const ids = Array.from({ length: RUNNERS }, (_, index) => `sim-${index}`);
+  await seed(
+    stack,
+    ids.map((id) => transition(stored(id, stack.owner.id), prepare, world(id)).session),
+  );
+  await stack.up();
+  const bot = await service("bot");
+
+  const command = ["node", "test/bench/inside/runners.ts", ...[RUNNERS, RATE, SECONDS].map(String)];
+  const running = runOn("default", "berth-services", command, sources);
+  const memory = await times(2, () => pause(SECONDS * 450).then(() => weigh(bot)));
+  const { waits } = JSON.parse(await running);
+  const sum =
+    "local n = 0 for i = 0, 999 do n = n + cjson.decode(redis.call('GET', 'berth:session:sim-' .. i)).sandbox.backgroundTasks end return n";
+  return [
+    {
+      measure: "1,000 runners at 5 events a second: events lost",
+      samples: [RUNNERS * RATE * SECONDS - Number(await stack.redis("EVAL", sum, "0"))],
+      unit: "",
+      atMost: 0,
+    },
+    { measure: "From an event to its confirmation", samples: waits, unit: "ms" },
+    { measure: "The bot's memory half-way", samples: [memory[0]!.megabytes], unit: "MB" },
+    { measure: "The same, at the end", samples: [memory[1]!.megabytes], unit: "MB" },
+  ];
+}
+
+export async function tenThousand({ stack, settle, turn, kill }: Rig): Promise<Row[]> {
+  async function timeWith(count: number) {
+    await seed(
+      stack,
+      Array.from({ length: count }, (_, index) => stored(`old-${String(index).padStart(4, "0")}`, stack.owner.id)),
+    );
+    const timed: Record<string, number[]> = {};
+    timed["Start-up"] = await times(5, async () => {
+      await stack.compose("stop", "bot");
+      const [start, seen] = [performance.now(), stack.tg.calls.length];
+      await stack.start("bot");
+      return (await until(() => stack.tg.calls.slice(seen).find(({ method }) => method === "getUpdates"))).at - start;
+    });
+    timed["A new task"] = await times(5, async () => {
+      await settle();
+      const { id, toModelMs } = await turn("/new ");
+      return kill(id).then(() => toModelMs);
+    });
+    for (const command of ["/status", "/stop", "/kill", "/delete", "/disk", "/hosts"]) {
+      timed[command] = await times(7, async () => {
+        await pause(1100);
+        const sent = stack.owner.say(command);
+        return (await stack.owner.sees((it) => it.message_id > sent.message_id)).at - sent.at;
+      });
+    }
+    return timed;
+  }
+  const [few, many] = [await timeWith(10), await timeWith(10_000)];
+  return Object.entries(many).map(([name, samples]) => ({
+    measure: `${name}, with 10,000 sessions against ten`,
+    samples,
+    unit: "ms",
+    per: { name: "×", samples: few[name]! },
+  }));
+}
