@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../shared/limits.ts";
 import { BaseUrl, LogLevel, matching, Milliseconds, time, whole } from "../shared/settings.ts";
 

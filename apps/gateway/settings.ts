@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MINUTE_MS } from "../shared/limits.ts";
 import { BaseUrl, LogLevel, Milliseconds, Secret } from "../shared/settings.ts";
 import { parseRanges } from "./egress/addresses.ts";

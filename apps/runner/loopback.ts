@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import type { Tools } from "./mcp.ts";
 
 /** Serves the tools on loopback, at a path that a web page opened in the sandbox cannot guess. */

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "../shared/limits.ts";
 import type { FileKind } from "../shared/protocol.ts";
 import { count, size } from "../shared/words.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const Settings = z.object({
   BERTH_RUN: z.coerce.number().int(),
@@ -11,5 +11,8 @@ const Settings = z.object({
 export function takeSettings(env: NodeJS.ProcessEnv): z.infer<typeof Settings> {
   const settings = Settings.parse(env);
   for (const name of Object.keys(Settings.shape)) delete env[name];
+  // The image sets these two for the runner alone.
+  delete env.NODE_COMPILE_CACHE;
+  env.NODE_USE_ENV_PROXY = "1";
   return settings;
 }

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { codeOf, Refusal } from "./errors.ts";
 import { tryJson } from "./json.ts";
 import { SERVICE_PORT } from "./protocol.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 
 /** For text from an untrusted side: null unless it is JSON of that shape. */
 export function tryJson<T>(schema: z.ZodType<T>, text: string): T | null {

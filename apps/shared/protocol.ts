@@ -1,7 +1,7 @@
 // The link between a runner and the bot. Commands go down from the inbox, events come up from the journal.
 // Each is sent again after a reconnect until the other end has confirmed it, and acted on once.
 // Sandboxes outlive an upgrade of the bot, so frames only ever gain kinds and optional fields.
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "./limits.ts";
 
 export const PROTOCOL_VERSION = 1;

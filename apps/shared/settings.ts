@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "./errors.ts";
 import { DAY_MS, GB, HOUR_MS, MB, MINUTE_MS, SECOND_MS } from "./limits.ts";
 

@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import { z } from "zod";
+import * as z from "zod";
 import { GB, MB, MINUTE_MS } from "../shared/limits.ts";
 import { bytes, decimal, LogLevel, matching, Milliseconds, Secret, whole } from "../shared/settings.ts";
 

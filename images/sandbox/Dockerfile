@@ -13,7 +13,7 @@ FROM packages AS runner
 COPY apps apps
 # The banner gives bundled CommonJS packages the `require` that an ES module lacks.
 RUN node_modules/.bin/esbuild apps/runner/main.ts --outdir=/runner --bundle --splitting --format=esm \
-      --platform=node --target=node24 --external:bufferutil --external:utf-8-validate --log-level=warning \
+      --platform=node --target=node24 --minify --external:bufferutil --external:utf-8-validate --log-level=warning \
       --banner:js='import { createRequire as berthCreateRequire } from "node:module"; const require = berthCreateRequire(import.meta.url);' \
  && echo '{ "type": "module" }' >/runner/package.json
 LABEL berth.image=stage
@@ -59,10 +59,21 @@ ENV HOME=/home/agent \
     NODE_USE_ENV_PROXY=1 \
     NPM_CONFIG_PREFIX=/home/agent/.local \
     NPM_CONFIG_UPDATE_NOTIFIER=false
+COPY --from=runner /runner /opt/berth/runner
+
+# V8's compiled code for the runner, which the agent cannot change. It is kept by user and by flags, so it is made as
+# it will be used. Loading main.js ends the process, for want of settings, so that comes last.
+ARG RUNNER="/opt/berth/bin/runner --disable-sigusr1 --max-semi-space-size=1"
+RUN install -d -o agent /opt/berth/cache && cd /opt/berth/runner \
+ && { NODE_COMPILE_CACHE=/opt/berth/cache setpriv --reuid=1000 --regid=1000 --clear-groups $RUNNER --input-type=module \
+      -e 'for (const name of process.argv.slice(1)) await import(`/opt/berth/runner/${name}`)' \
+      $(ls *.js | grep -vx main.js) main.js 2>/dev/null || true; } \
+ && chown -R root:root /opt/berth/cache && chmod -R a+rX /opt/berth/cache && test -n "$(find /opt/berth/cache -type f)"
+
 USER agent
 WORKDIR /home/agent
-# env just runs the command. An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
+# An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
 ENTRYPOINT ["/usr/bin/env"]
-CMD ["/opt/berth/bin/runner", "--disable-sigusr1", "/opt/berth/runner/main.js"]
-COPY --from=runner /runner /opt/berth/runner
+# With NODE_USE_ENV_PROXY, Node loads its fetch at start-up. The runner needs neither, and sets it again for the agent.
+CMD ["NODE_USE_ENV_PROXY=0", "NODE_COMPILE_CACHE=/opt/berth/cache", "/opt/berth/bin/runner", "--disable-sigusr1", "--max-semi-space-size=1", "/opt/berth/runner/main.js"]
 LABEL berth.image=final

@@ -1,6 +1,6 @@
 // Answers that come from a button: an option of a question, or the choice of which question a message answers.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson } from "../../shared/json.ts";
 import { Prompt } from "../../shared/protocol.ts";
 import { clip } from "../../shared/words.ts";

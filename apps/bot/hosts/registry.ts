@@ -1,6 +1,6 @@
 // What the bot knows of each Docker host, from its workers' heartbeats.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { tryJson } from "../../shared/json.ts";
 import { Heartbeat, HEARTBEAT_MS, WORKERS_KEY } from "../../shared/store/hosts.ts";
 import type { Batch } from "../batch.ts";

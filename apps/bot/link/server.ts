@@ -3,7 +3,7 @@
 import { createReadStream } from "node:fs";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { Refusal } from "../../shared/errors.ts";
 import type { Log } from "../../shared/log.ts";
 import { FILES_PATH, LINK_PATH, TOKEN_HEADER } from "../../shared/protocol.ts";

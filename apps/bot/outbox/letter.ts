@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { FileKind } from "../../shared/protocol.ts";
 
 export const Button = z.object({ label: z.string(), data: z.string() });

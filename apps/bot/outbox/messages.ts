@@ -1,6 +1,6 @@
 // What Berth remembers of the messages in a chat. Another bot numbers its messages anew, so the keys name the bot.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson } from "../../shared/json.ts";
 import type { Batch } from "../batch.ts";
 import { Button, Subject } from "./letter.ts";

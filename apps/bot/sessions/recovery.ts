@@ -3,7 +3,7 @@ import { EventEmitter, once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { SECOND_MS } from "../../shared/limits.ts";
 import type { Report } from "../../shared/store/reports.ts";
 import { count } from "../../shared/words.ts";

@@ -1,6 +1,6 @@
 // A seal says whose session a volume is. It lies where the agent can write, so only its signature makes it true.
 import { createHmac } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { tryJson } from "../../shared/json.ts";
 import { isSameSecret } from "../../shared/token.ts";
 import { Birth } from "./session.ts";

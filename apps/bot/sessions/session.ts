@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Command, Position, QuestionId } from "../../shared/protocol.ts";
 import { Order, ScaffoldHash, SessionId, SnapshotId } from "../../shared/store/orders.ts";
 import { Snapshot, Usage } from "../../shared/store/reports.ts";

@@ -1,6 +1,6 @@
 // What workers publish about their Docker host.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson } from "../json.ts";
 
 export const HEARTBEAT_MS = 2000;

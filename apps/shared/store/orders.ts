@@ -1,6 +1,6 @@
 // An order is the part of a session's record that says what its sandbox should be. The bot alone writes it.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson } from "../json.ts";
 
 export const SessionId = z.string().regex(/^[a-z0-9][a-z0-9-]{0,23}$/);

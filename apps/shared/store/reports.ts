@@ -1,6 +1,6 @@
 // What workers tell the bot about containers and volumes. A report may arrive more than once.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { SessionId, SnapshotId } from "./orders.ts";
 
 export const Ending = z.discriminatedUnion("cause", [

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type Docker from "dockerode";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, Refusal } from "../../shared/errors.ts";
 import { Addresses } from "../../shared/store/hosts.ts";
 import { NOT_FOUND, unless } from "../docker.ts";

@@ -1,6 +1,6 @@
 // Docker's side of a sandbox. Every step can be repeated, by this worker or another.
 import type Docker from "dockerode";
-import { z } from "zod";
+import * as z from "zod";
 import { EXIT_WOUND_DOWN, EXIT_WOUND_DOWN_WITH_NEWS } from "../../shared/protocol.ts";
 import type { Vitals } from "../../shared/store/hosts.ts";
 import type { Ending } from "../../shared/store/reports.ts";

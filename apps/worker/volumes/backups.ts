@@ -2,7 +2,7 @@
 import { hostname } from "node:os";
 import type Docker from "dockerode";
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../shared/errors.ts";
 import type { Identity } from "../../shared/identity.ts";
 import { HOUR_MS, MINUTE_MS } from "../../shared/limits.ts";

@@ -1,6 +1,6 @@
 // /disk and /delete. Each of their messages has a list behind it: the sessions shown, and those picked.
 import type { Redis } from "ioredis";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson } from "../../../shared/json.ts";
 import { SECOND_MS } from "../../../shared/limits.ts";
 import type { Log } from "../../../shared/log.ts";

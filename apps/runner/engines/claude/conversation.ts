@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { tryJson } from "../../../shared/json.ts";
 import { type Volume, writeState } from "../../volume.ts";
 import { configFolder } from "./launch.ts";

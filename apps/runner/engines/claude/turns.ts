@@ -1,5 +1,5 @@
 // Reads Claude Code's stream as neutral events. Whatever is not listed here is ignored.
-import { z } from "zod";
+import * as z from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { TurnEnded } from "../../../shared/protocol.ts";
 import { clip } from "../../../shared/words.ts";
