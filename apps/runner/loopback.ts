@@ -4,13 +4,17 @@ import { createServer } from "node:http";
 import * as z from "zod";
 import type { Tools } from "./mcp.ts";
 
+export const loadMcp = () => import("./mcp.ts");
+
 /** Serves the tools on loopback, at a path that a web page opened in the sandbox cannot guess. */
 export async function listenForTools(tools: () => Tools): Promise<string> {
   const path = `/${randomUUID()}`;
   const server = createServer((request, response) => {
     if (request.url !== path) return void response.writeHead(404).end();
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
-    import("./mcp.ts").then(({ serveMcp }) => serveMcp(tools(), request, response)).catch(() => response.destroy());
+    loadMcp()
+      .then(({ serveMcp }) => serveMcp(tools(), request, response))
+      .catch(() => response.destroy());
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return `http://127.0.0.1:${z.object({ port: z.number() }).parse(server.address()).port}${path}`;

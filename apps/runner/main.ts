@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { messageOf } from "../shared/errors.ts";
 import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
-import { startClaude } from "./engines/claude/claude.ts";
+import { loadSdk, startClaude } from "./engines/claude/claude.ts";
 import type { Engine } from "./engines/engine.ts";
 import { Inbox } from "./inbox.ts";
 import { Journal } from "./journal.ts";
 import { Link } from "./link.ts";
-import { listenForTools } from "./loopback.ts";
+import { listenForTools, loadMcp } from "./loopback.ts";
 import { createOutgoing } from "./outgoing.ts";
 import { Questions } from "./questions.ts";
 import { createRelay } from "./relay.ts";
@@ -24,28 +24,35 @@ process.on("uncaughtException", (error) => {
   process.exit(1);
 });
 
-const settings = takeSettings(process.env);
-const { BERTH_RUN: run, BERTH_TOKEN: token, CLAUDE_CODE_OAUTH_TOKEN: subscriptionToken } = settings;
-const volume = openVolume(SANDBOX_HOME, SANDBOX_SCAFFOLD);
-const journal = new Journal(join(volume.state, "journal.jsonl"), run);
-const link = new Link(GATEWAY_URL, token, journal);
-const transfers = createTransfers(GATEWAY_URL, token);
-const outgoing = createOutgoing(volume, link, transfers);
-const questions = new Questions(journal);
+async function main(): Promise<void> {
+  const settings = takeSettings(process.env);
+  const { BERTH_RUN: run, BERTH_TOKEN: token, CLAUDE_CODE_OAUTH_TOKEN: subscriptionToken } = settings;
+  const volume = openVolume(SANDBOX_HOME, SANDBOX_SCAFFOLD);
+  const journal = new Journal(join(volume.state, "journal.jsonl"), run);
+  const link = new Link(GATEWAY_URL, token, journal);
+  const transfers = createTransfers(GATEWAY_URL, token);
+  const outgoing = createOutgoing(volume, link, transfers);
+  const questions = new Questions(journal);
 
-const engine = Promise.withResolvers<Engine>();
-const inbox = new Inbox({
-  engine: engine.promise,
-  journal,
-  questions,
-  uploads: createUploads(volume.uploads, transfers),
-});
-const toolsUrl = await listenForTools(() => ({ outgoing, questions, inbox }));
-const emit = createRelay(journal, inbox, outgoing, link);
-engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, emit }));
+  const engine = Promise.withResolvers<Engine>();
+  const inbox = new Inbox({
+    engine: engine.promise,
+    journal,
+    questions,
+    uploads: createUploads(volume.uploads, transfers),
+  });
+  const toolsUrl = await listenForTools(() => ({ outgoing, questions, inbox }));
+  const emit = createRelay(journal, inbox, outgoing, link);
+  engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, emit }));
 
-link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));
-link.on("command", (command) => inbox.receive(command));
-link.on("seal", (seal) => writeSeal(volume, seal));
-link.dial();
-windDownWhenAlone(settings.BERTH_WIND_DOWN_MS, { link, journal, questions, engine: await engine.promise });
+  link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));
+  link.on("command", (command) => inbox.receive(command));
+  link.on("seal", (seal) => writeSeal(volume, seal));
+  link.dial();
+  // The agent will ask for its tools when it has started, and meanwhile there is nothing else to do.
+  setImmediate(() => void loadMcp());
+  windDownWhenAlone(settings.BERTH_WIND_DOWN_MS, { link, journal, questions, engine: await engine.promise });
+}
+
+// The image is built with one run that only loads the code, to cache it compiled.
+void (process.argv.includes("--load-only") ? Promise.all([loadSdk(), loadMcp()]) : main());

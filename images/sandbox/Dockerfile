@@ -11,11 +11,10 @@ RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund \
 
 FROM packages AS runner
 COPY apps apps
-# The banner gives bundled CommonJS packages the `require` that an ES module lacks.
-RUN node_modules/.bin/esbuild apps/runner/main.ts --outdir=/runner --bundle --splitting --format=esm \
-      --platform=node --target=node24 --minify --external:bufferutil --external:utf-8-validate --log-level=warning \
-      --banner:js='import { createRequire as berthCreateRequire } from "node:module"; const require = berthCreateRequire(import.meta.url);' \
- && echo '{ "type": "module" }' >/runner/package.json
+# As CommonJS, since importing node:http from an ES module loads all of fetch.
+RUN node_modules/.bin/esbuild apps/runner/main.ts --outfile=/runner/main.cjs --bundle --format=cjs --minify \
+      --platform=node --target=node24 --external:bufferutil --external:utf-8-validate --log-level=warning \
+      '--define:import.meta.url="file:///opt/berth/runner/main.cjs"'
 LABEL berth.image=stage
 
 FROM ${BASE_IMAGE}
@@ -62,18 +61,16 @@ ENV HOME=/home/agent \
 COPY --from=runner /runner /opt/berth/runner
 
 # V8's compiled code for the runner, which the agent cannot change. It is kept by user and by flags, so it is made as
-# it will be used. Loading main.js ends the process, for want of settings, so that comes last.
-ARG RUNNER="/opt/berth/bin/runner --disable-sigusr1 --max-semi-space-size=1"
-RUN install -d -o agent /opt/berth/cache && cd /opt/berth/runner \
- && { NODE_COMPILE_CACHE=/opt/berth/cache setpriv --reuid=1000 --regid=1000 --clear-groups $RUNNER --input-type=module \
-      -e 'for (const name of process.argv.slice(1)) await import(`/opt/berth/runner/${name}`)' \
-      $(ls *.js | grep -vx main.js) main.js 2>/dev/null || true; } \
- && chown -R root:root /opt/berth/cache && chmod -R a+rX /opt/berth/cache && test -n "$(find /opt/berth/cache -type f)"
+# it will be used.
+RUN install -d -o agent /opt/berth/cache \
+ && NODE_COMPILE_CACHE=/opt/berth/cache setpriv --reuid=1000 --regid=1000 --clear-groups \
+      /opt/berth/bin/runner --disable-sigusr1 --max-semi-space-size=1 /opt/berth/runner/main.cjs --load-only \
+ && chown -R root:root /opt/berth/cache && chmod -R a+rX /opt/berth/cache
 
 USER agent
 WORKDIR /home/agent
 # An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
 ENTRYPOINT ["/usr/bin/env"]
 # With NODE_USE_ENV_PROXY, Node loads its fetch at start-up. The runner needs neither, and sets it again for the agent.
-CMD ["NODE_USE_ENV_PROXY=0", "NODE_COMPILE_CACHE=/opt/berth/cache", "/opt/berth/bin/runner", "--disable-sigusr1", "--max-semi-space-size=1", "/opt/berth/runner/main.js"]
+CMD ["NODE_USE_ENV_PROXY=0", "NODE_COMPILE_CACHE=/opt/berth/cache", "/opt/berth/bin/runner", "--disable-sigusr1", "--max-semi-space-size=1", "/opt/berth/runner/main.cjs"]
 LABEL berth.image=final

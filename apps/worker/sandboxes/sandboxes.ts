@@ -78,7 +78,9 @@ export function createSandboxes({ docker, stack, boxes, networks, volumes, backu
       const [subnet, scaffoldVolume] = await Promise.all([networks.ensure(session), scaffoldVolumes(scaffold)]);
       const box = await boxes.describe({ session, run, token, subnet, volume: volumes.nameOf(own), scaffoldVolume });
       await unless([CONFLICT], docker.createContainer(box));
-      await Promise.all([networks.joinGateway(session, subnet), unless([NOT_MODIFIED], containerOf(session).start())]);
+      await unless([NOT_MODIFIED], containerOf(session).start());
+      // Docker connects one container at a time, and the runner does not dial until it has loaded.
+      await networks.joinGateway(session, subnet);
       return "started";
     },
 

@@ -2,15 +2,17 @@
 import type { UUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { PassThrough } from "node:stream";
-import { type Query, query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
+import type { Query, SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
 import { messageOf } from "../../../shared/errors.ts";
 import type { Engine, EngineSetup, Words } from "../engine.ts";
 import { Conversation } from "./conversation.ts";
-import { launchOptions } from "./launch.ts";
+import { launch } from "./launch.ts";
 import { Turns } from "./turns.ts";
 
 /** The SDK takes this option, but its types leave it out. */
 type Interruptible = { interrupt(options: { cancelQueued: boolean }): Promise<unknown> };
+
+export const loadSdk = () => import("@anthropic-ai/claude-agent-sdk/core");
 
 function userMessage(id: string, { text, images }: Words): SDKUserMessage {
   const pictures = images.map(
@@ -30,31 +32,29 @@ function userMessage(id: string, { text, images }: Words): SDKUserMessage {
 export async function startClaude(setup: EngineSetup): Promise<Engine> {
   const conversation = new Conversation(setup.volume);
   let stderr = "";
-  const options = launchOptions(setup, (text) => (stderr = (stderr + text).slice(-500)));
 
-  async function launch(resumes: boolean): Promise<{ claude: Query; input: PassThrough }> {
+  async function open(resumes: boolean): Promise<{ claude: Query; input: PassThrough }> {
     const { id, model } = conversation.saved;
     const input = new PassThrough({ objectMode: true });
-    const claude = query({
-      prompt: input,
-      options: { ...options, model, ...(resumes ? { resume: id } : { sessionId: id }) },
-    });
+    const flags = [resumes ? `--resume=${id}` : `--session-id=${id}`, ...(model ? [`--model=${model}`] : [])];
+    const options = launch(setup, flags, (text) => (stderr = (stderr + text).slice(-500)));
+    const claude = (await loadSdk()).query({ prompt: input, options });
     await claude.initializationResult();
     return { claude, input };
   }
 
-  function launchAfresh(): ReturnType<typeof launch> {
+  function openAfresh(): ReturnType<typeof open> {
     if (conversation.saved.hasBegun) setup.emit({ type: "history-lost" });
     conversation.startAfresh();
-    return launch(false);
+    return open(false);
   }
 
   const { claude, input } = conversation.hasTranscript()
-    ? await launch(true).catch((error: unknown) => {
+    ? await open(true).catch((error: unknown) => {
         if (!/No conversation found|Failed to resume/i.test(messageOf(error) + stderr)) throw error;
-        return launchAfresh();
+        return openAfresh();
       })
-    : await launchAfresh();
+    : await openAfresh();
 
   const turns = new Turns();
   const progress = new EventEmitter<{ line: [] }>();

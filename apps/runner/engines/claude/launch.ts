@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { Writable } from "node:stream";
-import type { Options, SpawnedProcess, SpawnOptions } from "@anthropic-ai/claude-agent-sdk/core";
+import type { Options } from "@anthropic-ai/claude-agent-sdk/core";
 import { DAY_MS } from "../../../shared/limits.ts";
 import { TOKEN_HEADER } from "../../../shared/protocol.ts";
 import type { EngineSetup } from "../engine.ts";
@@ -15,6 +15,7 @@ the last message of each turn and what you send with the berth tools. Text that 
 /** Their timers die with the sandbox, and nobody would be told. */
 const TIMER_TOOLS = ["CronCreate", "CronDelete", "CronList", "ScheduleWakeup"];
 
+const CLI = "/usr/local/bin/claude";
 const SUBSCRIPTION_FD = 3;
 
 function credentials({ token, subscriptionToken }: EngineSetup): Record<string, string> {
@@ -26,43 +27,55 @@ function credentials({ token, subscriptionToken }: EngineSetup): Record<string, 
   };
 }
 
-export function launchOptions(setup: EngineSetup, onStderr: (text: string) => void): Options {
-  /** `tini -s` adopts and reaps whatever the agent's commands leave behind. */
-  function spawnUnderTini({ command, args, cwd, env, signal }: SpawnOptions): SpawnedProcess {
-    const stdio = ["pipe", "pipe", "pipe", setup.subscriptionToken ? "pipe" : "ignore"] as const;
-    const child = spawn("/usr/bin/tini", ["-s", "--", command, ...args], { cwd, env, signal, stdio: [...stdio] });
-    const { stdin, stdout, stderr, stdio: pipes } = child;
-    if (!stdin || !stdout || !stderr) throw new Error("Claude Code has no pipes.");
-    const secretPipe = pipes[SUBSCRIPTION_FD];
-    if (secretPipe instanceof Writable) secretPipe.on("error", () => {}).end(setup.subscriptionToken);
-    stderr.setEncoding("utf8").on("data", onStderr);
-    return Object.assign(child, { stdin, stdout });
-  }
+const SETTINGS = { skipWebFetchPreflight: true, cleanupPeriodDays: 36_500, enableAllProjectMcpServers: true };
+
+const FLAGS = [
+  // What the SDK asks for, to speak to it.
+  ...["--output-format", "stream-json", "--verbose", "--input-format", "stream-json", "--await-initialize"],
+  "--dangerously-skip-permissions",
+  "--include-partial-messages",
+  "--setting-sources=user,project,local",
+  `--disallowedTools=${TIMER_TOOLS.join(",")}`,
+  `--settings=${JSON.stringify(SETTINGS)}`,
+];
+
+/**
+ * Starts the CLI, which takes longer than loading the SDK does, and gives the options by which the SDK takes it over.
+ * `tini -s` adopts and reaps whatever the agent's commands leave behind.
+ */
+export function launch(setup: EngineSetup, moreFlags: string[], onStderr: (text: string) => void): Options {
+  const env = {
+    ...process.env,
+    ...credentials(setup),
+    ANTHROPIC_BASE_URL: setup.gateway,
+    CLAUDE_CONFIG_DIR: configFolder(setup.volume.home),
+    CLAUDE_CODE_ENTRYPOINT: "sdk-ts",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // The workspace's settings, which the agent can write, may not redirect model calls.
+    // It also keeps the session's token out of the agent's shell.
+    CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
+    // The transcript is written before a result is given, so a kill just after it loses nothing.
+    CLAUDE_CODE_EAGER_FLUSH: "1",
+  };
+  const child = spawn("/usr/bin/tini", ["-s", "--", CLI, ...FLAGS, ...moreFlags], {
+    cwd: setup.volume.workspace,
+    env,
+    stdio: ["pipe", "pipe", "pipe", setup.subscriptionToken ? "pipe" : "ignore"],
+  });
+  const { stdin, stdout, stderr, stdio } = child;
+  if (!stdin || !stdout || !stderr) throw new Error("Claude Code has no pipes.");
+  const secretPipe = stdio[SUBSCRIPTION_FD];
+  if (secretPipe instanceof Writable) secretPipe.on("error", () => {}).end(setup.subscriptionToken);
+  stderr.setEncoding("utf8").on("data", onStderr);
 
   return {
-    pathToClaudeCodeExecutable: "/usr/local/bin/claude",
-    spawnClaudeCodeProcess: spawnUnderTini,
-    cwd: setup.volume.workspace,
-    env: {
-      ...process.env,
-      ...credentials(setup),
-      ANTHROPIC_BASE_URL: setup.gateway,
-      CLAUDE_CONFIG_DIR: configFolder(setup.volume.home),
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-      // The workspace's settings, which the agent can write, may not redirect model calls.
-      // It also keeps the session's token out of the agent's shell.
-      CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
-      // The transcript is written before a result is given, so a kill just after it loses nothing.
-      CLAUDE_CODE_EAGER_FLUSH: "1",
+    pathToClaudeCodeExecutable: CLI,
+    spawnClaudeCodeProcess({ args }) {
+      const lacking = args.filter((flag) => !FLAGS.includes(flag));
+      if (lacking.length > 0) throw new Error(`This version of the SDK needs the flags ${lacking.join(" ")}.`);
+      return Object.assign(child, { stdin, stdout });
     },
-    permissionMode: "bypassPermissions",
-    allowDangerouslySkipPermissions: true,
-    extraArgs: { "dangerously-skip-permissions": null },
     systemPrompt: { type: "preset", preset: "claude_code", append: INSTRUCTIONS },
-    settingSources: ["user", "project", "local"],
-    settings: { skipWebFetchPreflight: true, cleanupPeriodDays: 36_500, enableAllProjectMcpServers: true },
-    disallowedTools: TIMER_TOOLS,
-    includePartialMessages: true,
     // A question can outwait any default. The sandbox sleeps before this limit is reached.
     mcpServers: { berth: { type: "http", url: setup.toolsUrl, alwaysLoad: true, timeout: 24 * DAY_MS } },
   };
