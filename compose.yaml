@@ -30,7 +30,7 @@ services:
     <<: *service
     user: root
     cap_add: [DAC_OVERRIDE] # to read a scaffold that only its owner may read
-    command: [node, apps/bot/main.ts]
+    command: [node, --max-semi-space-size=8, bot.js]
     environment:
       TG_BOT_TOKEN: ${TG_BOT_TOKEN:-}
       TG_USER_ID: ${TG_USER_ID:-}
@@ -59,7 +59,7 @@ services:
     build: { <<: *build, dockerfile: images/services/Dockerfile }
     user: root
     cap_add: [DAC_OVERRIDE] # for a Docker socket that root does not own
-    command: [node, apps/worker/main.ts]
+    command: [node, --max-semi-space-size=2, worker.js]
     environment:
       BERTH_STACK: ${COMPOSE_PROJECT_NAME}
       # Only whether a key is set: the keys themselves go to the gateway alone.
@@ -89,7 +89,7 @@ services:
 
   gateway:
     <<: *service
-    command: [node, apps/gateway/main.ts]
+    command: [node, --max-semi-space-size=2, gateway.js]
     environment:
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
       ANTHROPIC_AUTH_TOKEN: ${ANTHROPIC_AUTH_TOKEN:-}

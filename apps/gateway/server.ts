@@ -49,7 +49,7 @@ export function createGateway({ callers, model, bot, egress, isHealthy, log }: P
     if (isModelCall(request)) return serve(request, "authenticate", (id) => model(id, request, response), deny);
     if (isFileTransfer(request)) return serve(request, "authenticate", () => bot.file(request, response), deny);
     if (request.url?.startsWith("/")) return deny(notOffered());
-    return serve(request, "identify", () => egress.forward(request, response), deny);
+    return serve(request, "identify", () => egress.forward(request), deny);
   }
 
   function onSocket(request: IncomingMessage, socket: Duplex, head: Buffer): unknown {

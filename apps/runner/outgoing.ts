@@ -4,7 +4,7 @@ import { access, constants, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { codeOf, messageOf, Refusal } from "../shared/errors.ts";
-import { LIMITS } from "../shared/limits.ts";
+import { LIMITS, MB } from "../shared/limits.ts";
 import type { FileKind, TurnEnded } from "../shared/protocol.ts";
 import { clip, size } from "../shared/words.ts";
 import type { Link } from "./link.ts";
@@ -36,7 +36,11 @@ export function createOutgoing(volume: Volume, link: Link, transfers: Transfers)
     async file(kind: FileKind, given: string, caption: string, signal: AbortSignal): Promise<void> {
       const path = resolve(volume.workspace, given.replace(/^~(?=\/)/, volume.home));
       const bytes = await sizeOf(path);
-      const upload = await transfers.upload(() => createReadStream(path, { end: bytes - 1 }), bytes, signal);
+      const upload = await transfers.upload(
+        () => createReadStream(path, { end: bytes - 1, highWaterMark: MB }),
+        bytes,
+        signal,
+      );
       await link.say({ type: "file", upload, kind, name: clip(basename(path), LIMITS.nameChars), caption });
     },
 

@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, Refusal } from "../shared/errors.ts";
-import { MINUTE_MS } from "../shared/limits.ts";
+import { MB, MINUTE_MS } from "../shared/limits.ts";
 import { FILES_PATH, TOKEN_HEADER } from "../shared/protocol.ts";
 
 /** Long enough for the bot to restart, or for Telegram to come back. */
@@ -51,7 +51,8 @@ export function createTransfers(gateway: string, token: string) {
   return {
     download(prompt: string, index: number, path: string, signal: AbortSignal): Promise<void> {
       return patiently(
-        async () => pipeline(await call(`${prompt}/${index}`, { signal }), createWriteStream(path)),
+        async () =>
+          pipeline(await call(`${prompt}/${index}`, { signal }), createWriteStream(path, { highWaterMark: MB })),
         signal,
       );
     },

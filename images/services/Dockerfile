@@ -1,11 +1,6 @@
 # One image for bot, worker, gateway and redis. Plain syntax only: it must build without BuildKit.
 ARG BASE_IMAGE=node:24-bookworm-slim
 
-FROM ${BASE_IMAGE} AS sources
-COPY apps /apps
-RUN rm -rf /apps/runner && chmod -R a+rX /apps
-LABEL berth.image=stage
-
 FROM ${BASE_IMAGE}
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates curl redis-server restic \
@@ -19,9 +14,13 @@ RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund && rm -rf /root/.npm
 COPY images/services/berth-* /usr/local/bin/
 RUN chmod 755 /usr/local/bin/berth-*
 ENV NODE_ENV=production
+
+# Node would need 20 MB in each service to strip the types itself.
+COPY apps apps
+RUN node_modules/.bin/esbuild bot=apps/bot/main.ts worker=apps/worker/main.ts gateway=apps/gateway/main.ts \
+      invite=apps/bot/invite.ts --outdir=. --bundle --packages=external --format=esm --platform=node --log-level=warning
 USER node
-# env just runs the command. An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
+# An empty ENTRYPOINT misses the classic builder's cache, and so changes the id at every build.
 ENTRYPOINT ["/usr/bin/env"]
-COPY --from=sources /apps apps
 # Workers prune the images with this label that a newer build has replaced.
 LABEL berth.image=final

@@ -22,15 +22,16 @@ export async function gateway({ stack, settle, turn, kill, weigh, containerOf, s
   );
   const through: number[] = JSON.parse(await stack.docker("exec", sandbox, ...calls, "http://gateway:8080", token));
 
-  const download = [
+  const download = (flag = "") => [
     "sh",
     "-c",
-    "for i in 1 2 3 4 5 6 7; do curl -sfp -o /dev/null -w '%{speed_download} ' 11.79.0.10:8000; done",
+    `for i in $(seq 9); do curl -sf ${flag} -o /dev/null -w '%{speed_download} ' 11.79.0.10:8000; done`,
   ];
   const rates = (output: string) => output.split(" ").map((rate) => Number(rate) / 2 ** 20);
-  const plain = rates(await runOn("world", "berth-sandbox", download));
+  const plain = rates(await runOn("world", "berth-sandbox", download()));
   const before = (await weigh(proxy)).megabytes;
-  const proxied = rates(await stack.docker("exec", sandbox, ...download));
+  const proxied = rates(await stack.docker("exec", sandbox, ...download()));
+  const tunnelled = rates(await stack.docker("exec", sandbox, ...download("--proxytunnel")));
   const growth = (await weigh(proxy)).megabytes - before;
   await kill(id);
   return [
@@ -48,7 +49,14 @@ export async function gateway({ stack, settle, turn, kill, weigh, containerOf, s
       per: { name: "×", samples: plain },
       atLeast: 0.5,
     },
-    { measure: "The gateway's growth over seven of them", samples: [growth], unit: "MB" },
+    {
+      measure: "The same, by CONNECT",
+      samples: tunnelled,
+      unit: "MB/s",
+      per: { name: "×", samples: plain },
+      atLeast: 0.5,
+    },
+    { measure: "The gateway's growth over those 18", samples: [growth], unit: "MB" },
   ];
 }
 

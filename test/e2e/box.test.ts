@@ -185,3 +185,10 @@ test("npm, pip, git, curl, Node, Chromium and WebFetch reach a public host; what
     "tiny-tool; python3 -c 'import tiny_lib'; venv/bin/python -c 'import tiny_lib'; rg from repo/README; compiled";
   expect(await agentRuns(`${uses}; jq -n 1`)).toBe("from npm\nfrom pip\nfrom pip\nfrom git\nfrom cc\n1");
 });
+
+test("bodies pass the proxy unchanged both ways, chunked or not, also to a slow reader", async () => {
+  const echo = (flags: string) => `curl -s ${flags} http://www.example.test/echo | (sleep 0.5; sha256sum)`;
+  const ways = ["--data-binary @body", "-T - <body", "--proxytunnel --data-binary @body"].map(echo);
+  const sums = await agentRuns(`head -c 30M /dev/urandom > body; sha256sum < body; ${ways.join("; ")}`);
+  expect(sums).toMatch(/^(\w{64}  -)(\n\1){3}$/);
+});

@@ -35,10 +35,12 @@ export class Spool {
         throw new Refusal("Too many files are still on their way to the user. Try again in a minute.");
       }
       const path = this.pathOf(session, upload);
-      await pipeline(body, createWriteStream(path, { flush: true })).catch(async (error: unknown) => {
-        await rm(path, { force: true });
-        throw codeOf(error) === "ENOSPC" ? new Refusal("The server's disk is full.") : error;
-      });
+      await pipeline(body, createWriteStream(path, { flush: true, highWaterMark: MB })).catch(
+        async (error: unknown) => {
+          await rm(path, { force: true });
+          throw codeOf(error) === "ENOSPC" ? new Refusal("The server's disk is full.") : error;
+        },
+      );
     });
   }
 

@@ -1,8 +1,9 @@
 // Turns one letter into one call to Telegram.
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { type Api, GrammyError, InputFile } from "grammy";
 import { Refusal } from "../../shared/errors.ts";
+import { MB } from "../../shared/limits.ts";
 import { clip } from "../../shared/words.ts";
 import type { Batch } from "../batch.ts";
 import { TEXT_CHARS } from "./split.ts";
@@ -31,7 +32,10 @@ export function createDeliver(api: Api, index: MessageIndex): Deliver {
   async function sendFile(chat: number, { path, name, kind, caption }: Extract<Content, { type: "file" }>) {
     if (!existsSync(path)) throw new Refusal("Berth no longer has it");
     // The name goes into a header unquoted.
-    const file = new InputFile(path, name.replace(/[\p{Cc}";\\/]/gu, "_"));
+    const file = new InputFile(
+      () => createReadStream(path, { highWaterMark: MB }),
+      name.replace(/[\p{Cc}";\\/]/gu, "_"),
+    );
     switch (kind) {
       case "image":
         return api.sendPhoto(chat, file, { caption });

@@ -8,6 +8,8 @@ import { labelsFor, nameFor, NOT_FOUND, SESSION_LABEL, STACK_LABEL, unless } fro
 import { type Subnet, subnetIn, subnetOf } from "./subnets.ts";
 
 const SUBNET_TRIES = 100;
+/** For a network whose worker died between making it and joining the gateway. */
+const RECHECK_MS = 10_000;
 
 interface Place {
   stack: string;
@@ -22,6 +24,7 @@ export class Networks {
   readonly #redis: Redis;
   readonly #place: Place;
   readonly #serial = new Serial();
+  #rejoined: { state: string; at: number } | null = null;
 
   constructor(docker: Docker, redis: Redis, place: Place) {
     this.#docker = docker;
@@ -42,6 +45,7 @@ export class Networks {
     return this.#serial.run(session, async () => {
       const name = nameFor(this.#place.stack, session);
       const [gateway] = (await this.#gateways()).filter(({ State }) => State === "running");
+      if (!gateway) this.#rejoined = null;
       if (!gateway || name in gateway.NetworkSettings.Networks) return;
       const joining = this.#docker
         .getNetwork(name)
@@ -56,13 +60,16 @@ export class Networks {
     return this.#docker.listNetworks({ filters: { label: [`${STACK_LABEL}=${this.#place.stack}`, SESSION_LABEL] } });
   }
 
-  /** A recreated gateway starts without the sessions' networks. */
+  /** A recreated gateway starts without the sessions' networks. Listing those is slow, so it waits for a reason. */
   async rejoinGateway(): Promise<void> {
-    const [networks, gateways] = await Promise.all([this.list(), this.#gateways()]);
-    for (const network of networks) {
+    const gateways = await this.#gateways();
+    const state = gateways.map(({ Id, State }) => Id + State).join();
+    if (this.#rejoined?.state === state && Date.now() - this.#rejoined.at < RECHECK_MS) return;
+    for (const network of await this.list()) {
       if (gateways.every((gateway) => network.Name in gateway.NetworkSettings.Networks)) continue;
       await this.joinGateway(network.Labels?.[SESSION_LABEL] ?? "", subnetOfNetwork(network));
     }
+    this.#rejoined = { state, at: Date.now() };
   }
 
   remove(session: string): Promise<void> {

@@ -3,6 +3,7 @@ import { createServer, type RequestListener } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 
 const serve: RequestListener = (request, response) => {
+  if (request.url === "/echo") return void request.pipe(response);
   const path = `/web/site${new URL(request.url!, "http://web").pathname}`;
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) response.writeHead(404).end();
