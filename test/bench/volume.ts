@@ -65,7 +65,9 @@ export async function files({ stack, settle, turn, kill }: Rig): Promise<Row[]> 
   const out = await times(5, async () => {
     await settle();
     const { script } = await turn("", { steps: [tool("send_file", { file_path: "out.bin" })] });
-    return (await stack.owner.sees((it) => it.file)).at - script.requests[0]!.at;
+    const arrival = await stack.owner.sees((it) => it.file);
+    const call = stack.tg.calls.findLast(({ method }) => method === "sendDocument")!;
+    return { spooledMs: call.at - script.requests[0]!.at, wholeMs: arrival.at - script.requests[0]!.at };
   });
   const inward = await times(5, async (index) => {
     await settle();
@@ -76,7 +78,12 @@ export async function files({ stack, settle, turn, kill }: Rig): Promise<Row[]> 
   });
   await kill(id);
   return [
-    { measure: "A 50 MB file, from the tool call to Telegram", samples: out, unit: "ms" },
+    {
+      measure: "A 50 MB file, from the tool call to its upload's start",
+      samples: out.map((it) => it.spooledMs),
+      unit: "ms",
+    },
+    { measure: "The same, until the fake Telegram has parsed it", samples: out.map((it) => it.wholeMs), unit: "ms" },
     { measure: "A 20 MB file, from Telegram to the model", samples: inward, unit: "ms" },
   ];
 }

@@ -107,3 +107,20 @@ test("a send is repeated only where its outcome cannot be known", async () => {
   await user.sees("last");
   expect(user.messages.map((it) => it.text)).toEqual(["never arrived", "reply lost", "reply lost", "last"]);
 });
+
+test("an answer goes ahead of another session's edits, which leave it budget", async () => {
+  const { tg, outbox } = await setUp();
+  const user = tg.user(1);
+  const batch = new Batch(redis);
+  outbox.post(batch, 1, { type: "text", text: "0", silent: true, key: "k" }, { session: "a" });
+  for (let step = 1; step <= 6; step++)
+    outbox.post(batch, 1, { type: "edit", key: "k", text: `${step}`, buttons: [] }, { session: "a" });
+  await batch.commit();
+  await until(() => user.messages[0]?.text === "3");
+
+  outbox.post(batch, 1, { type: "text", text: "The answer." }, { session: "b" });
+  await batch.commit();
+  await user.sees("The answer.");
+  await until(() => user.messages[0]!.text === "6");
+  expect(tg.calls.map((call) => call.params.text)).toEqual(["0", "1", "2", "3", "The answer.", "4", "5", "6"]);
+});

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { planSlots } from "../../apps/bot/hosts/plan.ts";
 import type { Host } from "../../apps/bot/hosts/registry.ts";
+import { planSpares } from "../../apps/bot/hosts/spares.ts";
 import { feel } from "../../apps/bot/hosts/watchdog.ts";
 import { HOUR_MS, MINUTE_MS } from "../../apps/shared/limits.ts";
 import { DONE, Life } from "./records.ts";
@@ -94,4 +95,20 @@ test("a silent build is alive for as long as it computes, and pings alone are no
   expect(quietAfter40Minutes(0.2, 0)).toBeLessThan(10_000);
   expect(quietAfter40Minutes(0, 500)).toBeLessThan(10_000);
   expect(quietAfter40Minutes(0.02, 30)).toBe(40 * MINUTE_MS);
+});
+
+test("a task takes a spare's slot first, and a spare takes one only from a session idle for an hour", () => {
+  const spare = new Life("spare");
+  spare.session.chat = 0;
+  spare.do({ type: "prepare", host: "a", scaffold: "" });
+  const idle = new Life("idle").idle();
+  expect(plan([idle, spare, ...tasks(1)], [host("a", 2)])).toEqual(["spare discard", "task0 admit a"]);
+
+  const at = (now: number, slots: number, life = idle) =>
+    planSpares([life.session], host("a", slots), 1, { now, scaffold: "" });
+  expect(at(MINUTE_MS, 2)).toEqual({ plan: [], starts: true });
+  expect(at(MINUTE_MS, 1)).toEqual({ plan: [], starts: false });
+  expect(at(2 * HOUR_MS, 1).plan).toMatchObject([["idle", { type: "sleep" }]]);
+  expect(at(2 * HOUR_MS, 1, new Life().waiting()).plan).toEqual([]);
+  expect(at(10, 9, new Life().admitted()).starts, "while a task is on its way to the model").toBe(false);
 });

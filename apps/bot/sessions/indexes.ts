@@ -53,7 +53,10 @@ export function createIndexes(redis: Redis) {
       redis.zrevrangebyscore(UNMEASURED_KEY, time, "-inf", "LIMIT", 0, most),
     allOn: (host: string) => redis.zrange(hostKey(host), 0, "-1"),
     largest: (most: number) => redis.zrevrange(SIZE_KEY, 0, most - 1),
-    largestCaches: (most: number) => redis.zrevrange(CACHE_KEY, 0, most - 1),
+    async largestCaches(most: number): Promise<{ id: string; bytes: number }[]> {
+      const flat = await redis.zrevrange(CACHE_KEY, 0, most - 1, "WITHSCORES");
+      return flat.flatMap((id, at) => (at % 2 === 0 ? [{ id, bytes: Number(flat[at + 1]) }] : []));
+    },
     someOn: (host: string, most: number) => redis.zrandmember(hostKey(host), most),
     totalOn: (host: string) => redis.zcard(hostKey(host)),
   };

@@ -10,7 +10,7 @@ import type { Meter } from "../../hosts/meter.ts";
 import { choreOn, type Queues } from "../../hosts/queues.ts";
 import type { Registry } from "../../hosts/registry.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
-import { type Session, stateOf } from "../../sessions/session.ts";
+import { stateOf } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Command, Taps } from "../commands/command.ts";
 import type { Dispatch } from "../dispatch.ts";
@@ -44,9 +44,9 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
   const ofChat = async (chat: number, ids: string[]) =>
     (await sessions.findAll(ids)).filter((session) => session.chat === chat && session.standing !== "deleted");
 
-  async function withCaches(chat: number): Promise<Session[]> {
-    const found = await ofChat(chat, await sessions.index.largestCaches(MOST_CACHES));
-    return found.filter((session) => !["queued", "working"].includes(stateOf(session)));
+  async function idleCaches(): Promise<{ id: string; bytes: number }[]> {
+    const busy = new Set(sessions.live().flatMap((it) => (["queued", "working"].includes(stateOf(it)) ? it.id : [])));
+    return (await sessions.index.largestCaches(MOST_CACHES)).filter(({ id }) => !busy.has(id));
   }
 
   async function render(chat: number, list: string, { picked, isConfirming }: List): Promise<View> {
@@ -55,7 +55,7 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
       hosts: registry.all(),
       largest: await ofChat(chat, await sessions.index.largest(MOST_LISTED)),
       total: await sessions.index.total(),
-      cacheBytes: (await withCaches(chat)).reduce((sum, { usage }) => sum + (usage?.cacheBytes ?? 0), 0),
+      cacheBytes: (await idleCaches()).reduce((sum, { bytes }) => sum + bytes, 0),
     };
     return listView(list, overview, picked, Date.now());
   }
@@ -118,7 +118,10 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
       return "Deleted.";
     }),
     caches: onList(async (exchange, list) => {
-      const cleared = await withCaches(exchange.chat);
+      const cleared = await ofChat(
+        exchange.chat,
+        (await idleCaches()).map(({ id }) => id),
+      );
       for (const session of cleared)
         if (session.host) await queues.chore(session.host, choreOn("clear-caches", session));
       for (const { id } of registry.all()) await queues.chore(id, { type: "prune" });
