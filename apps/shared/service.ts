@@ -30,7 +30,7 @@ export async function runService<Settings extends { LOG_LEVEL: string }>(service
   const identity = await readIdentity(process.env);
   log = createLog(settings.LOG_LEVEL, [...service.secrets(settings), identity.redis.password, identity.serviceKey]);
   stop = await service.start(settings, identity, log);
-  log.info("ready");
+  log.debug("started");
 }
 
 /** Repeats a chore for the life of the process. A failure is logged, and the next round comes as usual. */

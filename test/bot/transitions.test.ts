@@ -106,6 +106,9 @@ test("pieces of a lost record give the same session in any order, and an old cop
     const life = new Life();
     life.session = pieces[Number(order[0])]!.piece;
     for (const index of order) life.do({ type: "recover", ...pieces[Number(index)]! });
+    life.say("sent meanwhile");
+    life.do({ type: "recover", ...pieces[2] });
+    expect([stateOf(life.session), life.session.inbox.length]).toEqual(["queued", 1]);
     expect(life.session, order).toMatchObject({ host: "reinstalled", placement: 7, costUsd: 5 });
   }
 });

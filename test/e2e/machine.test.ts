@@ -13,7 +13,8 @@ describe("on a disk of 500 MB", () => {
   afterAll(() => engine?.stop());
   const { stack, begin, complete, agentRuns, inSandbox, asleep } = useStack(async () => {
     engine = await forwardingEngine({ name: "b", volumesSize: "500m" });
-    return { engine, env: { SANDBOX_DISK: "100m", HOST_MIN_DISK: "20m", HOST_NAME: "small" } };
+    // A spare that is discarded would give a full disk some room.
+    return { engine, env: { SPARE_SESSIONS: "0", SANDBOX_DISK: "100m", HOST_MIN_DISK: "20m", HOST_NAME: "small" } };
   });
   const volumesOf = (id: string) => stack.docker("volume", "ls", "--quiet", "--filter", `label=berth.session=${id}`);
 
@@ -128,7 +129,7 @@ describe("on a disk of 500 MB", () => {
   });
 
   test("retention, once set, deletes old sessions but spares unpushed work", async () => {
-    await stack.up({ SPARE_SESSIONS: "0", DELETE_AFTER: "2s", SLEEP_AFTER: "1s" });
+    await stack.up({ DELETE_AFTER: "2s", SLEEP_AFTER: "1s" });
     await stack.owner.sees("as DELETE_AFTER says");
     const left = await until(async () => {
       const volumes = await stack.docker("volume", "ls", "--quiet", "--filter", "label=berth.session");

@@ -70,7 +70,10 @@ test("a spare never serves a stale scaffold, setting or image", async () => {
   expect(await agentRuns("echo $RELEASE")).toBe("first");
 
   await spares();
+  const fingerprint = async () => JSON.parse(await stack.redis("HVALS", "berth:workers")).fingerprint;
+  const before = await fingerprint();
   await release("second");
+  await until(async () => (await fingerprint()) !== before);
   await complete("after a new image", "Fine.");
   expect(await agentRuns("echo $RELEASE")).toBe("second");
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { MODEL_ALIASES } from "../../apps/shared/engines.ts";
 import { png } from "../support/image.ts";
-import { bash, fail, rawEvents, tool } from "../support/model/index.ts";
+import { bash, fail, gate, rawEvents, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { footerOf, HOLD, idOf, useStack } from "./story.ts";
 
@@ -37,17 +37,18 @@ test("/help lists what Telegram's menu lists, and /status knows there is nothing
 });
 
 test("a task is acknowledged, runs with permissions off, and is answered while its agent stays alive", async () => {
+  const acknowledged = gate();
   const script = stack.model.on(
     "write a greeting",
-    bash("echo hello > greeting.txt && cat greeting.txt"),
+    acknowledged.step(bash("echo hello > greeting.txt && cat greeting.txt")),
     "It is written.",
   );
   stack.owner.say("write a greeting");
   const started = await stack.owner.sees("Started [");
+  acknowledged.open();
   const done = await stack.owner.sees("It is written.");
   const id = idOf(started);
 
-  expect(started.at).toBeLessThan(script.requests[0]!.at);
   expect([started.silent, done.silent]).toEqual([true, false]);
   expect(script.requests[1]!.result).toEqual({ text: "hello", isError: false });
   expect(footerOf(done)).toMatch(

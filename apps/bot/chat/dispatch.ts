@@ -23,8 +23,8 @@ interface Parts {
 }
 
 export function createDispatch({ redis, sessions, index, recovery, spares }: Parts) {
-  function address({ chat, batch }: Exchange, session: string, { origin }: UserMessage): void {
-    writeChat(batch, chat, { current: session });
+  function address({ chat, batch }: Exchange, session: string, { origin }: UserMessage, isAnswer = false): void {
+    writeChat(batch, chat, { current: session, toldAt: isAnswer ? undefined : Date.now() });
     if (origin) index.writeSubject(batch, chat, origin, { session });
   }
 
@@ -62,7 +62,7 @@ export function createDispatch({ redis, sessions, index, recovery, spares }: Par
     },
 
     async toSession(exchange: Exchange, { session, question }: Subject, message: UserMessage): Promise<void> {
-      address(exchange, session, message);
+      address(exchange, session, message, question !== undefined);
       await sessions.apply(session, { type: "message", message, question }, exchange.batch);
     },
 

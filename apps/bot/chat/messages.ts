@@ -36,6 +36,7 @@ export function createMessages({ redis, sessions, dispatch, questions, quietAfte
     const way = route({
       replied: repliesTo && { session: await dispatch.find(chat, repliesTo.session), question: repliesTo.question },
       current: wantsNew ? null : await dispatch.current(record.current),
+      toldAt: record.toldAt,
       wantsNew,
       live: sessions.live(chat),
       now: Date.now(),

@@ -6,6 +6,8 @@ import type { Batch } from "../batch.ts";
 const ChatRecord = z.object({
   /** The session that the user last addressed here. */
   current: z.string().optional(),
+  /** When, unless that was an answer to its question. */
+  toldAt: z.number().optional(),
   /** These two are for the next message, and end with it. */
   wantsNew: z.boolean().optional(),
   nextModel: z.string().optional(),

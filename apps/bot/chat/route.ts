@@ -16,6 +16,8 @@ export interface Situation {
   /** The session of the message that was replied to, and the question if it was one. */
   replied: { session: Session; question?: string } | null;
   current: Session | null;
+  /** When the current session was last given something other than an answer. */
+  toldAt?: number;
   /** A bare `/new` came just before. */
   wantsNew: boolean;
   /** The chat's sessions that may have a question open. */
@@ -33,7 +35,7 @@ function asAnswer(open: OpenQuestion[]): Route | null {
   return first ? { to: "session", subject: { session: first.session.id, question: first.question.id } } : null;
 }
 
-export function route({ replied, current, wantsNew, live, now, quietAfterMs }: Situation): Route {
+export function route({ replied, current, toldAt = 0, wantsNew, live, now, quietAfterMs }: Situation): Route {
   if (replied) {
     const open = questionsOf([replied.session]);
     const named = open.filter(({ question }) => question.id === replied.question);
@@ -42,8 +44,8 @@ export function route({ replied, current, wantsNew, live, now, quietAfterMs }: S
   if (wantsNew) return { to: "new" };
   const among = questionsOf(live);
   const other = current && current.questions.length === 0 ? current.id : undefined;
-  // Another session has answered since, so a "yes" may be meant for that one.
-  const isOvertaken = current && !isAtWork(current) && among.some(({ session }) => session.activeAt < current.activeAt);
+  // The user has turned to another session since, and it has answered, so a "yes" may be meant for that one.
+  const isOvertaken = current && !isAtWork(current) && among.some(({ session }) => session.activeAt < toldAt);
   if (among.length > 1 || isOvertaken) return { to: "ask", among, other };
   const answer = asAnswer(among);
   if (answer) return answer;

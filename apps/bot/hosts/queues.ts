@@ -1,6 +1,6 @@
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import { MINUTE_MS } from "../../shared/limits.ts";
+import { SECOND_MS } from "../../shared/limits.ts";
 import { type Chore, choresName, type Job, queueName } from "../../shared/store/orders.ts";
 import type { Session } from "../sessions/session.ts";
 
@@ -28,7 +28,7 @@ export function createQueues(redis: Redis) {
     async chore(host: string, chore: Chore): Promise<void> {
       const id = "session" in chore ? `${chore.type}-${chore.session}` : chore.type;
       const isOneOff = ["delete", "forget-snapshots", "back-up-records"].includes(chore.type);
-      const retries = isOneOff ? { attempts: 200, backoff: { type: "fixed", delay: MINUTE_MS } } : {};
+      const retries = isOneOff ? { attempts: 14, backoff: { type: "exponential", delay: SECOND_MS } } : {};
       const lane = ["back-up", "back-up-records", "forget-snapshots"].includes(chore.type) ? "backups" : "chores";
       const deduplication = { id, keepLastIfActive: chore.type === "measure" || chore.type === "back-up-records" };
       await named(choresName(lane, host)).add(chore.type, chore, { ...FORGET, ...retries, deduplication });

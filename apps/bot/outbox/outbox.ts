@@ -82,7 +82,10 @@ export class Outbox {
   }
 
   async #drain(lane: Lane): Promise<void> {
-    for (let next = nextLetter(lane.letters); next && !this.#isClosed; next = nextLetter(lane.letters)) {
+    let overtaken = 0;
+    while (!this.#isClosed) {
+      const next = nextLetter(lane.letters, overtaken);
+      if (!next) return;
       const waitMs = lane.budget.waitMs(performance.now(), next.reserve);
       if (waitMs > 0) {
         // A letter that comes meanwhile may go first.
@@ -90,6 +93,7 @@ export class Outbox {
         continue;
       }
       await this.#send(next.letter, lane.budget);
+      overtaken = next.letter === lane.letters[0] ? 0 : overtaken + 1;
       lane.letters.splice(lane.letters.indexOf(next.letter), 1);
       this.#departures.emit("left");
     }

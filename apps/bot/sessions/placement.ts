@@ -136,5 +136,8 @@ export function recover(session: Session, piece: Session, from: "volume" | "back
   const volume = from === "volume" ? piece : session;
   const record = from === "volume" ? session : piece;
   const place = { host: volume.host, placement: volume.placement, restore: null };
-  Object.assign(session, from === "backup" && piece.placement > session.placement ? piece : { ...record, ...place });
+  const pieced = from === "backup" && piece.placement > session.placement ? piece : { ...record, ...place };
+  // The user may have written to it already.
+  const { sandbox, inbox, run, activeAt } = session;
+  Object.assign(session, pieced, inbox.length > 0 && { sandbox, inbox, run, activeAt });
 }

@@ -23,10 +23,12 @@ export const disk = {
     await promisify(execFile)("fallocate", ["--length", String(BALLAST_BYTES), BALLAST]);
   },
 
-  async withRoom(freeSomeSpace: () => Promise<void>): Promise<void> {
-    if ((await read()).freeBytes < BALLAST_BYTES) await rm(BALLAST, { force: true });
-    await freeSomeSpace();
-  },
+  withRoom: (freeSomeSpace: () => Promise<void>): Promise<void> =>
+    freeSomeSpace().catch(async (error: unknown) => {
+      if ((await read()).freeBytes >= BALLAST_BYTES) throw error;
+      await rm(BALLAST, { force: true });
+      await freeSomeSpace();
+    }),
 };
 
 export type Disk = typeof disk;

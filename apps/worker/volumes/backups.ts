@@ -25,6 +25,7 @@ const RECORDS_RESTORED_KEY = "berth:backups:records-restored";
 /** Code 3 is a snapshot that lacks a file which went away meanwhile, as happens under a working agent. */
 const BACK_UP = `restic backup --quiet --json --host "$1" --exclude ${SANDBOX_HOME}/.npm/_cacache ${SANDBOX_HOME} >/tmp/out || [ $? = 3 ] && tail -n 1 /tmp/out`;
 const CURL = 'curl -fsS -H "authorization: $SERVICE_KEY" "$RECORDS_URL"';
+const NO_REPOSITORY = "unable to open config file";
 const Summary = z.object({ snapshot_id: SnapshotId });
 
 interface Parts {
@@ -42,20 +43,34 @@ export class Backups {
   /** Why the last call failed. */
   trouble: string | null = null;
   readonly #parts: Parts;
+  #opening: Promise<void> | null = null;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   /** Reaches the repository, or makes it. The first time after Redis was empty, it brings the records back. */
-  async open(): Promise<void> {
+  open(): Promise<void> {
+    return (this.#opening ??= this.#open().finally(() => (this.#opening = null)));
+  }
+
+  async #create(): Promise<void> {
+    const { redis } = this.#parts;
+    if (!(await redis.set(CREATING_KEY, 1, "PX", 2 * MINUTE_MS, "NX"))) return;
+    // It refuses where there is one already.
+    await this.#restic("restic init", { timeoutMs: MINUTE_MS }).finally(() => redis.del(CREATING_KEY));
+  }
+
+  async #open(): Promise<void> {
     const { redis, settings } = this.#parts;
     if (!settings.BACKUP_REPOSITORY) return;
     if (this.repository === null) {
-      const mayCreate = await redis.set(CREATING_KEY, hostname(), "PX", MINUTE_MS, "NX", "GET");
-      const create = "restic init >/dev/null 2>&1; restic --no-lock cat config";
-      const script = (mayCreate ?? hostname()) === hostname() ? create : "restic --no-lock cat config";
-      const config = await this.#restic(script, { timeoutMs: MINUTE_MS });
+      const readConfig = () => this.#restic("restic --no-lock cat config", { timeoutMs: MINUTE_MS });
+      const config = await readConfig().catch(async (error: unknown) => {
+        if (!messageOf(error).includes(NO_REPOSITORY)) throw error;
+        await this.#create();
+        return readConfig();
+      });
       this.repository = z.object({ id: z.string() }).parse(JSON.parse(config)).id;
     }
     if (await redis.exists(RECORDS_RESTORED_KEY)) return;
@@ -146,7 +161,7 @@ export class Backups {
       return output;
     } catch (error) {
       this.trouble = messageOf(error);
-      if (this.trouble.includes("unable to open config file")) this.repository = null;
+      if (this.trouble.includes(NO_REPOSITORY)) this.repository = null;
       throw error;
     }
   }

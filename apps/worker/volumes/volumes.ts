@@ -6,7 +6,16 @@ import { extract } from "tar-stream";
 import { SANDBOX_HOME, SEAL_FILE, STATE_FOLDER } from "../../shared/protocol.ts";
 import { SessionId } from "../../shared/store/orders.ts";
 import type { Usage } from "../../shared/store/reports.ts";
-import { labelsFor, NOT_FOUND, PLACEMENT_LABEL, SESSION_LABEL, STACK_LABEL, unless, volumeFor } from "../docker.ts";
+import {
+  CONFLICT,
+  labelsFor,
+  NOT_FOUND,
+  PLACEMENT_LABEL,
+  SESSION_LABEL,
+  STACK_LABEL,
+  unless,
+  volumeFor,
+} from "../docker.ts";
 import type { Helpers } from "../helpers.ts";
 import type { Settings } from "../settings.ts";
 
@@ -87,7 +96,10 @@ export function createVolumes(docker: Docker, helpers: Helpers, settings: Settin
     async remove(volume: Volume): Promise<void> {
       const filters = { volume: [nameOf(volume)], label: [`${STACK_LABEL}=${stack}`] };
       for (const { Id } of await docker.listContainers({ all: true, filters })) {
-        await unless([NOT_FOUND], docker.getContainer(Id).remove({ force: true }));
+        const container = docker.getContainer(Id);
+        // A conflict means that its session's job is removing it just now.
+        await unless([NOT_FOUND, CONFLICT], container.remove({ force: true }));
+        await unless([NOT_FOUND], container.wait({ condition: "removed" }));
       }
       await unless([NOT_FOUND], docker.getVolume(nameOf(volume)).remove());
     },

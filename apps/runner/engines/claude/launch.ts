@@ -29,9 +29,18 @@ function credentials({ token, subscriptionToken }: EngineSetup): Record<string, 
 
 const SETTINGS = { skipWebFetchPreflight: true, cleanupPeriodDays: 36_500, enableAllProjectMcpServers: true };
 
+/** What the SDK asks for, to speak to the CLI. */
+const SDK_FLAGS = [
+  "--output-format",
+  "stream-json",
+  "--verbose",
+  "--input-format",
+  "stream-json",
+  "--await-initialize",
+];
+
 const FLAGS = [
-  // What the SDK asks for, to speak to it.
-  ...["--output-format", "stream-json", "--verbose", "--input-format", "stream-json", "--await-initialize"],
+  ...SDK_FLAGS,
   "--dangerously-skip-permissions",
   "--include-partial-messages",
   "--setting-sources=user,project,local",
