@@ -74,7 +74,7 @@ export class Link extends EventEmitter<{
     socket.on("close", () => {
       this.#open = null;
       clearTimeout(silence);
-      setTimeout(() => this.dial(failures + 1), Math.min(20 * 2 ** failures, 1000));
+      setTimeout(() => this.dial(failures + 1), Math.min(10 * (failures + 1), 1000));
     });
   }
 

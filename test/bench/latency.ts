@@ -65,6 +65,17 @@ export async function wake(rig: Rig, per: B): Promise<Row[]> {
   return [{ measure: "Waking to first model request", samples, unit, per, atMost: 4 }];
 }
 
+/** Two sessions take turns at one slot. */
+export async function wakeFull({ stack, settle, turn }: Rig, per: B): Promise<Row[]> {
+  await stack.up({ WORKER_SLOTS: "1" });
+  const tasks = [await turn("/new "), await turn("/new ")];
+  const samples = await times(7, async (index) => {
+    await settle();
+    return (await turn("", { replyTo: tasks[index % 2]!.done })).toModelMs;
+  });
+  return [{ measure: "Waking on a full host, where another must sleep first", samples, unit, per }];
+}
+
 /** 1 GB in 20,000 files, and 200 turns of a command and an answer each. */
 export async function wakeLarge(rig: Rig, per: B): Promise<Row[]> {
   const { stack, turn } = rig;

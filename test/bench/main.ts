@@ -1,13 +1,13 @@
 // npm run bench [-- part ...]: prints a table. Each group of parts gets a stack of its own, with default settings.
 import { availableParallelism, cpus, totalmem } from "node:os";
-import { burst, wake, wakeLarge, warm } from "./latency.ts";
+import { burst, wake, wakeFull, wakeLarge, warm } from "./latency.ts";
 import { startRig } from "./rig.ts";
 import { hundred, rest, tenThousand, thousand } from "./scale.ts";
 import { type Row, table } from "./table.ts";
 import { files, gateway, toolCalls } from "./volume.ts";
 
 const GROUPS = [
-  { warm, wake, wakeLarge, burst, gateway, files, toolCalls, rest },
+  { warm, wake, wakeLarge, burst, gateway, files, toolCalls, rest, wakeFull },
   { hundred },
   { thousand },
   { tenThousand },

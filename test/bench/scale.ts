@@ -49,6 +49,7 @@ export async function hundred({ stack, settle, turn }: Rig, per: NonNullable<Row
     return (await turn("", { replyTo: tasks[index * 5]!.done })).toModelMs;
   });
   const awake = (await Promise.all(tasks.map(({ id }) => stack.sandboxes(id)))).flat().length;
+  if (awake !== 100) throw new Error(`Only ${awake} sessions stayed awake.`);
   return [{ measure: `Follow-up, with ${awake} sessions awake`, samples, unit: "ms", per, atMost: 0.4 }];
 }
 
@@ -74,19 +75,25 @@ export async function thousand({ stack, weigh, service, runOn, sources }: Rig): 
   const command = ["node", "test/bench/inside/runners.ts", ...[RUNNERS, RATE, SECONDS].map(String)];
   const running = runOn("default", "berth-services", command, sources);
   const memory = await times(2, () => pause(SECONDS * 450).then(() => weigh(bot)));
-  const { waits } = JSON.parse(await running);
+  const { waits, confirmed } = JSON.parse(await running);
   const sum =
     "local n = 0 for i = 0, 999 do n = n + cjson.decode(redis.call('GET', 'berth:session:sim-' .. i)).sandbox.backgroundTasks end return n";
   return [
     {
       measure: "1,000 runners at 5 events a second: events lost",
-      samples: [RUNNERS * RATE * SECONDS - Number(await stack.redis("EVAL", sum, "0"))],
+      samples: [RUNNERS * RATE * SECONDS - Math.min(confirmed, Number(await stack.redis("EVAL", sum, "0")))],
       unit: "",
       atMost: 0,
     },
     { measure: "From an event to its confirmation", samples: waits, unit: "ms" },
     { measure: "The bot's memory half-way", samples: [memory[0]!.megabytes], unit: "MB" },
-    { measure: "The same, at the end", samples: [memory[1]!.megabytes], unit: "MB" },
+    {
+      measure: "The same, at the end",
+      samples: [memory[1]!.megabytes],
+      unit: "MB",
+      per: { name: "×", samples: [memory[0]!.megabytes] },
+      atMost: 1.1,
+    },
   ];
 }
 
@@ -123,5 +130,6 @@ export async function tenThousand({ stack, settle, turn, kill }: Rig): Promise<R
     samples,
     unit: "ms",
     per: { name: "×", samples: few[name]! },
+    atMost: 1.5,
   }));
 }

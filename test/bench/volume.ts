@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { bash, tool } from "../support/model/index.ts";
 import { type Rig, times } from "./rig.ts";
 import { median, type Row } from "./table.ts";
@@ -32,7 +33,11 @@ export async function gateway({ stack, settle, turn, kill, weigh, containerOf, s
   const before = (await weigh(proxy)).megabytes;
   const proxied = rates(await stack.docker("exec", sandbox, ...download()));
   const tunnelled = rates(await stack.docker("exec", sandbox, ...download("--proxytunnel")));
-  const growth = (await weigh(proxy)).megabytes - before;
+  const slow = "for i in $(seq 100); do curl -s -m 6 --limit-rate 1M -o /dev/null 11.79.0.10:8000 & done; wait";
+  const reading = stack.docker("exec", sandbox, "sh", "-c", slow);
+  const growth =
+    Math.max(...(await times(5, () => pause(1000).then(async () => (await weigh(proxy)).megabytes)))) - before;
+  await reading;
   await kill(id);
   return [
     {
@@ -56,7 +61,7 @@ export async function gateway({ stack, settle, turn, kill, weigh, containerOf, s
       per: { name: "×", samples: plain },
       atLeast: 0.5,
     },
-    { measure: "The gateway's growth over those 18", samples: [growth], unit: "MB" },
+    { measure: "The gateway's peak growth, with 100 slow readers too", samples: [growth], unit: "MB" },
   ];
 }
 

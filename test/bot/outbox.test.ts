@@ -108,7 +108,7 @@ test("a send is repeated only where its outcome cannot be known", async () => {
   expect(user.messages.map((it) => it.text)).toEqual(["never arrived", "reply lost", "reply lost", "last"]);
 });
 
-test("an answer goes ahead of another session's edits, which leave it budget", async () => {
+test("an answer goes ahead of pending edits, which leave it budget", async () => {
   const { tg, outbox } = await setUp();
   const user = tg.user(1);
   const batch = new Batch(redis);
@@ -118,7 +118,7 @@ test("an answer goes ahead of another session's edits, which leave it budget", a
   await batch.commit();
   await until(() => user.messages[0]?.text === "3");
 
-  outbox.post(batch, 1, { type: "text", text: "The answer." }, { session: "b" });
+  outbox.post(batch, 1, { type: "text", text: "The answer." }, { session: "a" });
   await batch.commit();
   await user.sees("The answer.");
   await until(() => user.messages[0]!.text === "6");

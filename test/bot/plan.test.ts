@@ -112,3 +112,15 @@ test("a task takes a spare's slot first, and a spare takes one only from a sessi
   expect(at(2 * HOUR_MS, 1, new Life().waiting()).plan).toEqual([]);
   expect(at(10, 9, new Life().admitted()).starts, "while a task is on its way to the model").toBe(false);
 });
+
+test("a host with more sessions than slots is mended, and an early wake takes nobody's slot and does not last", () => {
+  const idle = new Life("idle").idle();
+  expect(plan([idle, new Life("task").admitted()], [host("a", 1)])).toEqual(["idle sleep"]);
+
+  const early = new Life("early").idle();
+  early.do({ type: "sleep", ifActiveAt: 1 });
+  early.do({ type: "wake-early" });
+  expect(plan([idle, early], [host("a", 1)])).toEqual([]);
+  early.do({ type: "admit", host: "a", scaffold: "" });
+  expect(plan([early], [host("a", 1)], HOUR_MS)).toEqual(["early sleep"]);
+});

@@ -99,7 +99,7 @@ test("shutdown while a question is open kills, and is not the answer", async () 
   await task.ends("Killed");
 
   expect(task.script.requests).toHaveLength(1);
-  expect(question.buttons).toEqual([]);
+  await until(() => question.buttons.length === 0);
   expect(await stack.owner.tap(question, "Yes")).toMatchObject({ text: "That question is closed." });
   expect(await stack.sandboxes(task.id)).toEqual([]);
 });

@@ -1,11 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { bash } from "../support/model/index.ts";
+import { bash, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { useStack } from "./story.ts";
 
-const { stack, complete, agentRuns, asleep } = useStack({ env: { SPARE_SESSIONS: "", WORKER_SLOTS: "8" } });
+const { stack, begin, complete, agentRuns, asleep } = useStack({ env: { SPARE_SESSIONS: "", WORKER_SLOTS: "8" } });
 afterAll(() => stack.docker("image", "rm", "--force", `${stack.name}-image`).catch(() => {}));
 
 const labelled = async (...list: string[]) => {
@@ -51,6 +51,15 @@ test("tasks that come together never share a spare", async () => {
     [1, 2, 3].map(async (index) => (await stack.owner.sees(`Alone ${index}`)).text.split(/\s/)[3]),
   );
   expect(new Set(homes).size).toBe(3);
+});
+
+test("a session that was a spare cannot flood the outbox either", async () => {
+  await spares();
+  const flood = Array.from({ length: 12 }, (_, index) => tool("send_message", { message: `flood ${index}` }));
+  const task = await begin("talk a lot", flood, "Talked.");
+  await task.script.request(1);
+  expect(Number(await stack.redis("HLEN", "berth:outbox"))).toBeLessThanOrEqual(4);
+  await task.ends();
 });
 
 test("a spare never serves a stale scaffold, setting or image", async () => {

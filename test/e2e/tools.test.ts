@@ -28,6 +28,7 @@ test("a question is answered by typing, or by a button that works once", async (
   await task.ends();
 
   expect(task.script.requests.slice(1).map((it) => it.result!.text)).toEqual(["The coast", "By boat"]);
+  await until(() => how.buttons.length === 0);
   expect(how).toMatchObject({ text: `How?\n\nAnswered [${task.id}]: By boat`, buttons: [] });
   expect(await stack.owner.tap(how, "By train")).toMatchObject({ text: "That question is closed." });
 });

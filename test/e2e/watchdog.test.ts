@@ -26,7 +26,7 @@ test("a silent build is left alone, a sleeping command gets a warning, and a dea
 
   await stack.owner.tap(warning, "Stop");
   await napper.ends("Stopped");
-  expect(warning.buttons).toEqual([]);
+  await until(() => warning.buttons.length === 0);
   expect(await stack.owner.tap(warning, "Stop")).toMatchObject({ text: "That is over already." });
 
   stack.owner.say("/status", { replyTo: build.started });

@@ -9,6 +9,7 @@ const STOP_DEADLINE_MS = 10 * SECOND_MS;
 /** A worker that restarts is back sooner, and nobody needs to hear of that. */
 const AWAY_NOTICE_MS = 20 * SECOND_MS;
 const SLOW_NOTICE_MS = MINUTE_MS;
+const UNAWAITED_START_MS = 5 * MINUTE_MS;
 
 export interface Conditions {
   now: number;
@@ -57,7 +58,9 @@ export function planSlots(awake: Session[], conditions: Conditions): Plan {
   for (const session of inLine(awake)) {
     const home = rooms.find(({ host }) => host.id === session.host);
     const open = home ? [home].filter(({ host }) => host.pulse) : roomsFor(session, rooms);
-    const room = open.toSorted((a, b) => b.free - a.free).find(({ free, yielding }) => free + yielding.length > 0);
+    const room = open
+      .toSorted((a, b) => b.free - a.free)
+      .find(({ free, yielding }) => free + (isUnawaited(session) ? 0 : yielding.length) > 0);
     if (room) {
       for (; room.free <= 0; room.free++) plan.push(...room.yielding.splice(0, 1).map(toSleep));
       room.free -= 1;
@@ -95,12 +98,12 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
   plan.push(...[...leaving].map(toSleep));
 
   const staying = holders.filter((session) => !leaving.has(session));
-  return {
-    host,
-    free: host.slots - staying.length,
-    holders: staying,
-    yielding: [...spares, ...resting.filter((it) => !leaving.has(it))],
-  };
+  const yielding = [...spares, ...resting.filter((it) => !leaving.has(it))];
+  // One that was to give way may have been written to just then, and the task that was let in still needs its slot.
+  const owed =
+    inState("queued").length > 0 && host.pulse ? yielding.splice(0, Math.max(0, staying.length - host.slots)) : [];
+  plan.push(...owed.map(toSleep));
+  return { host, free: host.slots - staying.length + owed.length, holders: staying, yielding };
 }
 
 /** The hosts that would take a session which has no volume there. */
@@ -119,6 +122,7 @@ function watchOver(plan: Plan, session: Session, { host }: Room, rooms: Room[], 
   const { now, goneAfterMs } = conditions;
   const state = stateOf(session);
   if (state === "spare") return;
+  if (isUnawaited(session) && restedMs(session, now) >= UNAWAITED_START_MS) return void plan.push(toSleep(session));
   if (sandbox?.stoppingSince && now - sandbox.stoppingSince >= STOP_DEADLINE_MS)
     plan.push([id, { type: "stop-overdue" }]);
 

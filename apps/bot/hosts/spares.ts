@@ -69,18 +69,22 @@ interface Parts {
 }
 
 export function createSpares({ sessions, registry, scaffold, links, wanted }: Parts) {
-  /** A host whose spares do not come up is asked less and less often. */
-  const tries = new Map<string, { count: number; at: number }>();
-  sessions.on(
-    "changed",
-    ({ host, sandbox }, before) => host && sandbox?.linked && !before.sandbox?.linked && tries.delete(host),
-  );
+  /** A host whose spares keep dying young is asked less and less often, until one is of use. */
+  const deaths = new Map<string, { count: number; at: number }>();
+  sessions.on("changed", (session, before) => {
+    const { host, standing, createdAt } = session;
+    if (!host || !isSpare(before)) return;
+    const isYoung = Date.now() - createdAt < START_MS + MINUTE_MS;
+    if (standing === "deleted" && isYoung)
+      deaths.set(host, { count: (deaths.get(host)?.count ?? 0) + 1, at: Date.now() });
+    else if (!isSpare(session)) deaths.delete(host);
+  });
 
   const holdersOf = (host: string) => sessions.live().filter((it) => it.host === host && it.sandbox?.slot);
   const roomOn = (host: string) => registry.get(host).slots - holdersOf(host).filter((it) => !isSpare(it)).length;
 
   return {
-    hasFreeSlot: (host: string) => holdersOf(host).length < registry.get(host).slots,
+    hasFreeSlot: (host: string) => takesNew(registry.get(host)) && holdersOf(host).length < registry.get(host).slots,
 
     async keep(awake: Session[], conditions: Conditions): Promise<void> {
       const { now } = conditions;
@@ -90,9 +94,8 @@ export function createSpares({ sessions, registry, scaffold, links, wanted }: Pa
         const { plan, starts } = planSpares(holders.get(host.id) ?? [], host, count, conditions);
         await Promise.all(plan.map(([id, input]) => sessions.apply(id, input)));
 
-        const last = tries.get(host.id) ?? { count: 0, at: 0 };
-        if (!starts || now - last.at < Math.min(4 ** last.count * SECOND_MS, 10 * MINUTE_MS)) continue;
-        tries.set(host.id, { count: last.count + 1, at: now });
+        const last = deaths.get(host.id) ?? { count: 0, at: 0 };
+        if (!starts || now - last.at < Math.min(2 ** (last.count - count) * SECOND_MS, 10 * MINUTE_MS)) continue;
         const spare = newSession(spareBirth(await sessions.unusedId(), now));
         await sessions.begin(spare, { type: "prepare", host: host.id, scaffold: conditions.scaffold });
       }

@@ -111,8 +111,10 @@ export class Links {
       if (frame.type === "event") {
         const kind = frame.event.type === "message" || frame.event.type === "file" ? "chatter" : "other";
         link.isHeld = true;
+        // A spare gets its chat after it has linked.
+        const { chat } = this.#sessions.awake(session.id) ?? session;
         await this.#outbox
-          .roomFor(session.chat, session.id, MOST_LETTERS[kind], closed.signal)
+          .roomFor(chat, session.id, MOST_LETTERS[kind], closed.signal)
           .finally(() => (link.isHeld = false));
       }
       if (this.#links.get(session.id) !== link) return;

@@ -1,4 +1,4 @@
-// Everything said in a chat waits here, on disk, and leaves within the chat's flood budget, each session's in order.
+// Everything said in a chat waits here, on disk, and leaves in order and within the chat's flood budget.
 import { EventEmitter, once } from "node:events";
 import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -84,7 +84,7 @@ export class Outbox {
   async #drain(lane: Lane): Promise<void> {
     let overtaken = 0;
     while (!this.#isClosed) {
-      const next = nextLetter(lane.letters, overtaken);
+      const next = nextLetter(lane.letters, lane.budget.waitMs(performance.now(), 1) === 0, overtaken);
       if (!next) return;
       const waitMs = lane.budget.waitMs(performance.now(), next.reserve);
       if (waitMs > 0) {

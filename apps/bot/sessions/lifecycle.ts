@@ -99,3 +99,10 @@ export function mergeCarryOn(session: Session): void {
   news.model = earlier.findLast(({ model, prefix }) => model && !prefix)?.model;
   session.inbox = prompts.slice(earlier.length);
 }
+
+export function passNote(session: Session): void {
+  const first = session.inbox.find((command) => command.type === "prompt");
+  if (!first || session.note === null) return;
+  first.text = `[Berth] ${session.note}\n\n${first.text}`;
+  session.note = null;
+}

@@ -1,7 +1,7 @@
 // What slots, hosts and the loss of a container do to a record.
 import type { Ending, Report } from "../../shared/store/reports.ts";
 import { duration } from "../../shared/words.ts";
-import { carryOn, endHoldup, sleep, wake, type World } from "./lifecycle.ts";
+import { carryOn, endHoldup, passNote, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { nothingCarried, type Session, stateOf } from "./session.ts";
 
@@ -46,28 +46,25 @@ export function vacate(session: Session): void {
 /** Somebody removed the volume. An empty one must never pass for it. */
 export function loseVolume(session: Session, world: World): Notice[] {
   if (session.version === 0 || session.restore) return [];
-  if (session.snapshot && session.sandbox) return move(session, null, world);
-  if (session.snapshot) return (vacate(session), []);
+  if (session.snapshot) return move(session, null, world);
   const notices = sleep(session, world);
   Object.assign(session, { version: 0, usage: null });
   return [...notices, { type: "volume-lost" }];
 }
 
-/** A session that is wanted gives up on its host, or with `from` null, on its volume. */
+/** A session gives up on its host, or with `from` null, on its volume. One that was wanted still is. */
 export function move(session: Session, from: string | null, world: World): Notice[] {
   const { snapshot, sandbox } = session;
-  if (!sandbox || sandbox.turnSince !== null || (!snapshot && session.version > 0)) return [];
+  if (sandbox?.turnSince || (!sandbox && from !== null) || (!snapshot && session.version > 0)) return [];
   const notices = sleep(session, world);
   vacate(session);
-  wake(session, world);
-  if (session.sandbox) Object.assign(session.sandbox, { wantedAt: sandbox.wantedAt, ack: sandbox.ack });
+  if (sandbox) wake(session, world);
+  if (sandbox && session.sandbox) Object.assign(session.sandbox, { wantedAt: sandbox.wantedAt, ack: sandbox.ack });
   if (!snapshot) return notices;
 
   const snapshotAgeMs = Math.max(0, world.now - snapshot.at);
-  const [first] = session.inbox;
-  if (first?.type === "prompt") {
-    first.text = `[Berth] Your home folder was lost. Your files and this conversation come from a backup made ${duration(snapshotAgeMs)} ago.\n\n${first.text}`;
-  }
+  session.note = `Your home folder was lost. Your files and this conversation come from a backup made ${duration(snapshotAgeMs)} before that.`;
+  passNote(session);
   return [...notices, { type: "moved", from, snapshotAgeMs }];
 }
 

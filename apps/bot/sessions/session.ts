@@ -72,6 +72,8 @@ export const Session = Birth.extend({
   /** How often the present turn has been carried on, and what its earlier parts took. */
   carried: z.object({ times: z.int(), costUsd: z.number(), durationMs: z.number() }),
 
+  /** For the agent, with the next prompt. */
+  note: z.string().nullable(),
   inbox: z.array(Command),
   questions: z.array(Question),
   /** The last event that was acted on. */
@@ -99,6 +101,7 @@ export function newSession(birth: Birth): Session {
     asleepSince: null,
     killing: null,
     carried: nothingCarried(),
+    note: null,
     inbox: [],
     questions: [],
     journaled: { run: 0, seq: 0 },

@@ -5,7 +5,7 @@ import { hear } from "./events.ts";
 import { endHoldup, mergeCarryOn, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { acknowledge, admit, condemn, holdUp, lose, loseVolume, measure, move, recover, vacate } from "./placement.ts";
-import { type Birth, isSpare, isUnsaved, type Session, stateOf } from "./session.ts";
+import { type Birth, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
 import { accept, claim, erase, forceStop, kill, killed, stop, type UserMessage } from "./user.ts";
 
 export type Input =
@@ -99,7 +99,8 @@ function change(session: Session, input: Input, world: World): Notice[] {
     case "holdup-over":
       return endHoldup(session);
     case "sleep":
-      if (session.activeAt !== input.ifActiveAt || (state !== "idle" && state !== "waiting")) return [];
+      if (session.activeAt !== input.ifActiveAt || (state !== "idle" && state !== "waiting" && !isUnawaited(session)))
+        return [];
       return [
         ...sleep(session, world),
         ...(sandbox?.backgroundTasks ? [{ type: "background-ended", why: null } as const] : []),

@@ -1,7 +1,7 @@
 // What the user's messages and commands do to a record.
 import { LIMITS } from "../../shared/limits.ts";
 import type { Prompt } from "../../shared/protocol.ts";
-import { abandon, dropWork, wake, type World } from "./lifecycle.ts";
+import { abandon, dropWork, passNote, wake, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
 import { acknowledge } from "./placement.ts";
 import { type Birth, isUnawaited, type Session, stateOf } from "./session.ts";
@@ -27,6 +27,7 @@ export function accept(session: Session, message: UserMessage, questionId: strin
     ...content,
     question: question && { id: question.id, text: question.text },
   });
+  passNote(session);
   session.activeAt = world.now;
   session.carried.times = 0;
   if (state === "asleep") wake(session, world);

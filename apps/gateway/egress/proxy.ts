@@ -8,7 +8,7 @@ import { codeOf } from "../../shared/errors.ts";
 import { Denial } from "../denial.ts";
 import type { Names } from "../names.ts";
 import { isPublic, type Range } from "./addresses.ts";
-import { relayInto } from "./relay.ts";
+import { createRelays } from "./relay.ts";
 
 const CONNECT_TIMEOUT_MS = 20_000;
 const NOT_PASSED_ON = /^(host|connection|keep-alive|expect|upgrade|proxy-.*)$/;
@@ -36,6 +36,8 @@ async function* restate(request: IncomingMessage, url: URL): AsyncGenerator<Buff
 }
 
 export function createEgress(names: Names, deniedRanges: () => Promise<Range[]>) {
+  const relayInto = createRelays();
+
   /** The one place where a connection to the outside is opened. All that the host sends goes to `sandbox`. */
   async function dial(url: URL, sandbox: Duplex): Promise<Socket> {
     const host = url.hostname.replace(/^\[|\]$/g, "");

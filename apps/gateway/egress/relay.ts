@@ -2,20 +2,34 @@
 import type { OnReadOpts, Socket } from "node:net";
 import type { Duplex } from "node:stream";
 
-const FIRST_BYTES = 16 * 1024;
-const MOST_BYTES = 1024 * 1024;
+const SMALL_BYTES = 16 * 1024;
+const LARGE_BYTES = 1024 * 1024;
+const MOST_LARGE = 32;
 
-/** One buffer for each connection, which grows while reads fill it. Reading waits until a write has let go of it. */
-export function relayInto(sandbox: Duplex, upstream: () => Socket): OnReadOpts {
-  let buffer = Buffer.allocUnsafeSlow(FIRST_BYTES);
-  return {
-    buffer: () => buffer,
-    callback(bytes, filled) {
-      if (bytes === buffer.length && bytes < MOST_BYTES) buffer = Buffer.allocUnsafeSlow(2 * bytes);
-      let isPending = false;
-      sandbox.write(filled.subarray(0, bytes), () => isPending && upstream().resume());
-      isPending = sandbox.writableLength > 0;
-      return !isPending;
-    },
+/** Each connection reads into one buffer. It has a large one only while its reads fill a small one, and if one is left. */
+export function createRelays() {
+  const lent = new Set<Duplex>();
+
+  /** Reading waits until a write has let go of the buffer. */
+  return (sandbox: Duplex, upstream: () => Socket): OnReadOpts => {
+    const small = Buffer.allocUnsafeSlow(SMALL_BYTES);
+    let buffer = small;
+    let shortReads = 0;
+    sandbox.once("close", () => lent.delete(sandbox));
+    return {
+      buffer: () => buffer,
+      callback(bytes, filled) {
+        shortReads = bytes < SMALL_BYTES ? shortReads + 1 : 0;
+        if (shortReads > 2 && lent.delete(sandbox)) buffer = small;
+        else if (shortReads === 0 && buffer === small && lent.size < MOST_LARGE && !sandbox.destroyed) {
+          lent.add(sandbox);
+          buffer = Buffer.allocUnsafeSlow(LARGE_BYTES);
+        }
+        let isPending = false;
+        sandbox.write(filled.subarray(0, bytes), () => isPending && upstream().resume());
+        isPending = sandbox.writableLength > 0;
+        return !isPending;
+      },
+    };
   };
 }
