@@ -1,4 +1,22 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** Three files take turns at the two test engines. Started apart, they do not wait for each other. */
+const ORDER = [
+  /hosts\.test/,
+  /(loss|task|tools|crash|backup|spares)\.test/,
+  /machine\.test/,
+  /box\.test/,
+  /e2e|chaos/,
+  /./,
+];
+const rank = ({ moduleId }: TestSpecification) => ORDER.findIndex((pattern) => pattern.test(moduleId));
+
+class Sequencer extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    return files.toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -6,5 +24,6 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 600_000,
     include: ["test/**/*.test.ts"],
+    sequence: { sequencer: Sequencer },
   },
 });
