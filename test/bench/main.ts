@@ -31,8 +31,11 @@ for (const group of GROUPS) {
     for (const [name, part] of parts) {
       console.error(`Measuring: ${name}`);
       await rig.settle();
+      const found = await part(rig, B);
+      await rig.settle();
       B.samples.push(...(await rig.bare(7)));
-      rows.push(...(await part(rig, B)));
+      rows.push(...found);
+      console.error(table([rows[0]!, ...found]));
     }
   } finally {
     await rig.stack.stop();

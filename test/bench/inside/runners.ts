@@ -36,5 +36,7 @@ async function run(socket: WebSocket, index: number) {
 const sockets = [];
 for (let index = 0; index < runners; index++) sockets.push(await dial(index));
 await Promise.all(sockets.map(run));
-console.log(JSON.stringify({ confirmed: waits.length, waits: waits.filter((_, index) => index % 50 === 0) }));
+console.log(
+  JSON.stringify({ confirmed: waits.length, waits: waits.filter((_, index) => index % 100 === 0).map(Math.round) }),
+);
 process.exit(0);
