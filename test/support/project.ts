@@ -51,11 +51,15 @@ export function composeProject(name: string, overrideFiles: string[], settings: 
     for (const { find, drop } of kinds) {
       for (const label of labels) {
         // A removal that the engine already has under way makes ours fail, so the listing decides.
-        await until(async () => {
-          const ids = await list(find, label);
-          if (ids.length > 0) await docker(...drop, ...ids);
-          return ids.length === 0;
-        });
+        // A volume of 100,000 files takes a busy machine minutes.
+        await until(
+          async () => {
+            const ids = await list(find, label);
+            if (ids.length > 0) await docker(...drop, ...ids);
+            return ids.length === 0;
+          },
+          { timeoutMs: 400_000 },
+        );
       }
     }
   }
