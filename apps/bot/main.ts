@@ -5,18 +5,16 @@ import { every, runService } from "../shared/service.ts";
 import { readSettings } from "../shared/settings.ts";
 import { connectRedis } from "../shared/store/redis.ts";
 import { Batch } from "./batch.ts";
+import { loadCatalogs } from "./chat/agent/catalogs.ts";
 import { announceIn } from "./chat/announce.ts";
 import { createChat } from "./chat/chat.ts";
-import { menuOf } from "./chat/commands/command.ts";
-import { haltCommands } from "./chat/commands/halt.ts";
-import { withHelp } from "./chat/commands/help.ts";
-import { hostsCommand } from "./chat/commands/hosts.ts";
-import { newCommand } from "./chat/commands/new.ts";
-import { statusCommand } from "./chat/commands/status.ts";
+import { choiceTaps } from "./chat/choices.ts";
+import { allCommands } from "./chat/commands/all.ts";
+import { type Command, menuOf } from "./chat/commands/command.ts";
 import { createDispatch } from "./chat/dispatch.ts";
 import { createMessages } from "./chat/messages.ts";
-import { createQuestions } from "./chat/questions.ts";
-import { storageCommands } from "./chat/storage/storage.ts";
+import { Preferences } from "./chat/preferences.ts";
+import { createBoard } from "./chat/status/board.ts";
 import { checkFormat, restartIfRedisIsEmptied } from "./format.ts";
 import { createAlerts } from "./hosts/alerts.ts";
 import { createArchive } from "./hosts/archive.ts";
@@ -30,22 +28,26 @@ import { createWatchdog } from "./hosts/watchdog.ts";
 import { Links } from "./link/links.ts";
 import { createBotServer } from "./link/server.ts";
 import { Spool } from "./link/spool.ts";
-import { createDeliver } from "./outbox/deliver.ts";
+import { createCourier } from "./outbox/deliver.ts";
 import { createMessageIndex } from "./outbox/messages.ts";
 import { Outbox } from "./outbox/outbox.ts";
+import { Places } from "./outbox/places.ts";
 import { Scaffold } from "./scaffold.ts";
 import { createRecovery } from "./sessions/recovery.ts";
 import { createSeals } from "./sessions/seal.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { Settings } from "./settings.ts";
 import { createDownload } from "./telegram/download.ts";
+import { createExchanges } from "./telegram/exchanges.ts";
+import { createInbound } from "./telegram/inbound.ts";
 import { introduce, poll } from "./telegram/poller.ts";
 import { createUpdateHandler } from "./telegram/updates.ts";
+import { createTranscribe } from "./telegram/voice.ts";
 
 await runService({
   settings: () => readSettings(Settings, process.env),
   // The part after the colon, since a URL may spell the colon another way.
-  secrets: (settings) => [settings.TG_BOT_TOKEN.split(":")[1]],
+  secrets: (settings) => [settings.TG_BOT_TOKEN.split(":")[1], settings.TRANSCRIBE_API_KEY],
   async start(settings, identity, log) {
     const { TG_BOT_TOKEN: token, TG_USER_ID: owner } = settings;
     const botId = Number.parseInt(token);
@@ -55,23 +57,27 @@ await runService({
 
     // Telegram, outwards.
     const api = new Api(token, { apiRoot: settings.TG_API_ROOT });
-    const index = createMessageIndex(redis, botId);
-    const outbox = new Outbox(redis, createDeliver(api, index), log);
+    const [places, preferences] = [new Places(redis), new Preferences(redis)];
+    await Promise.all([places.load(), preferences.load()]);
+    const index = createMessageIndex(redis, botId, places);
+    const outbox = new Outbox(redis, createCourier(api, index, places), log);
     const spool = new Spool("/var/lib/berth/spool", (path) => outbox.holdsFile(path));
     const tellOwner = (text: string) => {
       const batch = new Batch(redis);
-      outbox.post(batch, owner, { type: "text", text });
+      outbox.post(batch, { chat: owner }, { type: "text", text });
       return batch.commit();
     };
 
     // Sessions and their runners.
     const scaffold = new Scaffold("/scaffold", "/var/lib/berth/scaffolds", token);
-    const sessions = new Sessions(redis, announceIn(outbox, spool));
+    const sessions = new Sessions(redis, announceIn(outbox, spool, preferences));
     const registry = new Registry(redis);
     await Promise.all([scaffold.current(), outbox.load(), sessions.load(), registry.load()]);
     const seals = createSeals(identity.serviceKey);
     const recovery = createRecovery({ redis, sessions, seals, owner, tellOwner });
     const links = new Links(sessions, outbox, seals, log);
+    const catalogs = await loadCatalogs(redis, sessions, links, scaffold);
+    every(SECOND_MS / 2, log, "show progress", createBoard(sessions, links, outbox, preferences));
 
     // Hosts and their workers.
     const queues = createQueues(redis);
@@ -113,24 +119,43 @@ await runService({
     server.listen(SERVICE_PORT, "0.0.0.0");
 
     // Telegram, inwards.
-    const dispatch = createDispatch({ redis, sessions, index, recovery, spares });
-    const questions = createQuestions(redis, sessions, dispatch);
-    const messages = createMessages({ redis, sessions, dispatch, questions, quietAfterMs: settings.QUIET_AFTER });
-    const commands = withHelp(
-      [
-        newCommand(messages),
-        statusCommand(sessions, dispatch, links),
-        ...haltCommands(sessions, dispatch, registry),
-        ...storageCommands({ redis, sessions, dispatch, registry, queues, meter, outbox, log }),
-        hostsCommand(sessions, registry),
-      ],
-      settings.QUIET_AFTER,
-    );
-    const chat = createChat(commands, questions.taps, messages);
-    void introduce(api, menuOf(commands), log).then(({ username }) => {
+    const dispatch = createDispatch({ redis, sessions, index, places, preferences, recovery, spares });
+    const ownCommands = () => menuOf(commands).map(({ command }) => command);
+    const quietAfterMs = settings.QUIET_AFTER;
+    const messages = createMessages({
+      redis,
+      sessions,
+      places,
+      preferences,
+      catalogs,
+      dispatch,
+      ownCommands,
+      quietAfterMs,
+    });
+    const hosts = { registry, queues, meter };
+    const commands: Command[] = allCommands({
+      redis,
+      sessions,
+      links,
+      outbox,
+      dispatch,
+      messages,
+      catalogs,
+      preferences,
+      hosts,
+      settings,
+      log,
+    });
+    const chat = createChat(commands, choiceTaps(redis, sessions, dispatch, messages), messages, sessions);
+    const exchange = createExchanges(api, redis, outbox, places, log);
+    const transcribe = createTranscribe(settings, download);
+    const inbound = createInbound({ api, redis, index, exchange, chat, transcribe, botId, log });
+    const parts = { api, redis, index, places, preferences, exchange, inbound, chat, owner, log };
+    void introduce(api, menuOf(commands), log).then(async ({ username }) => {
       hasMetTelegram = true;
       log.info({ bot: `@${username}` }, "listening on Telegram");
-      return poll(api, createUpdateHandler({ api, redis, outbox, index, owner, botId, ...chat, log }), log);
+      await inbound.resume();
+      return poll(api, createUpdateHandler(parts, username), log);
     });
 
     return () => outbox.close();

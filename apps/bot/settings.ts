@@ -1,11 +1,17 @@
 import * as z from "zod";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../shared/limits.ts";
-import { BaseUrl, LogLevel, matching, Milliseconds, time, whole } from "../shared/settings.ts";
+import { BaseUrl, LogLevel, matching, Milliseconds, Secret, time, whole } from "../shared/settings.ts";
 
 export const Settings = z.object({
   TG_BOT_TOKEN: matching(/^\d+:[\w-]+$/, "the token from @BotFather, such as 123456:ABC-def"),
   TG_USER_ID: matching(/^[1-9]\d{0,14}$/, "your numeric Telegram id, not your @username").transform(Number),
   TG_API_ROOT: BaseUrl.default("https://api.telegram.org"),
+  TRANSCRIBE_URL: BaseUrl.optional(),
+  TRANSCRIBE_API_KEY: Secret.optional(),
+  TRANSCRIBE_MODEL: Secret.default("whisper-1"),
+  TRANSCRIBE_LANGUAGE: matching(/^[a-z]{2,3}([-_]\w+)?$/i, "a language's code, such as en or de")
+    .transform((code) => code.toLowerCase().replace(/[-_].*/, ""))
+    .optional(),
   QUIET_AFTER: Milliseconds.default(HOUR_MS),
   SLEEP_AFTER: Milliseconds.default(DAY_MS),
   SPARE_SESSIONS: whole(0, 100).optional(),

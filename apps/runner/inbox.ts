@@ -1,5 +1,7 @@
 // Carries out the bot's commands, in order and once each.
 import { setTimeout as sleep } from "node:timers/promises";
+import { findCommand } from "../shared/catalog.ts";
+import type { Errand, ErrandResult, Job } from "../shared/errands.ts";
 import { messageOf, Refusal } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import type { Command, Prompt } from "../shared/protocol.ts";
@@ -14,6 +16,7 @@ interface Parts {
   journal: Journal;
   questions: Questions;
   uploads: Uploads;
+  runErrand: (job: Job) => Promise<ErrandResult>;
 }
 
 export class Inbox {
@@ -21,8 +24,12 @@ export class Inbox {
   readonly #seen = new Set<string>();
   /** Answers that went to a waiting tool call, which the model has yet to read. */
   readonly #answers: string[] = [];
+  /** Prompts that have not reached the agent yet, each with the way to call it off. */
+  readonly #pending = new Map<string, AbortController>();
+  /** Prompts that have. */
+  readonly #given = new Set<string>();
   #work: Promise<void> = Promise.resolve();
-  #interruption = new AbortController();
+  #errands: Promise<void> = Promise.resolve();
   #sleptMs: number | null | undefined;
 
   constructor(parts: Parts) {
@@ -37,14 +44,22 @@ export class Inbox {
   receive(command: Command): void {
     if (this.#seen.has(command.id)) return;
     this.#seen.add(command.id);
-    if (command.type === "interrupt") {
-      this.#interruption.abort();
-      this.#interruption = new AbortController();
+    switch (command.type) {
+      case "errand":
+        this.#errands = this.#errands.then(() => this.#errand(command));
+        return;
+      case "interrupt":
+        for (const pending of this.#pending.values()) pending.abort();
+        this.#work = this.#work.then(() => this.#interrupt(command.id));
+        return;
+      case "prompt": {
+        const pending = new AbortController();
+        for (const id of command.replaces ?? []) this.#pending.get(id)?.abort();
+        this.#pending.set(command.id, pending);
+        this.#work = this.#work.then(() => this.#prompt(command, pending.signal));
+        return;
+      }
     }
-    const { signal } = this.#interruption;
-    this.#work = this.#work.then(() =>
-      command.type === "prompt" ? this.#prompt(command, signal) : this.#interrupt(command.id),
-    );
   }
 
   /** The commands that are safe in the transcript, now that the model has read these prompts. */
@@ -58,6 +73,13 @@ export class Inbox {
     return (await this.#parts.engine).unread();
   }
 
+  async #errand({ id, job }: Errand): Promise<void> {
+    const result = await this.#parts
+      .runErrand(job)
+      .catch((error: unknown) => ({ kind: "failed", reason: clip(messageOf(error), LIMITS.shortTextChars) }) as const);
+    this.#parts.journal.add({ type: "errand-done", errand: id, result });
+  }
+
   async #interrupt(id: string): Promise<void> {
     const { engine, questions } = this.#parts;
     await (await engine).interrupt(id);
@@ -69,17 +91,24 @@ export class Inbox {
     try {
       const [engine, { paths, images }] = await Promise.all([this.#parts.engine, uploads(prompt, signal)]);
       if (signal.aborted) return;
+      const command = await this.#commandOf(engine, prompt);
       const text = await this.#switchModel(engine, prompt);
-      const said = [text, ...paths.map((path) => `[Berth] The user sent a file, saved as ${path}`)];
+      if (prompt.effort) await engine.setEffort(prompt.effort);
+      const isLate = await this.#isTooLateToReplace(engine, prompt);
+      if (prompt.isFresh && !isLate) await engine.startAfresh();
+      this.#given.add(prompt.id);
+
+      const said = [command?.args ?? text, ...paths.map((path) => `[Berth] The user sent a file, saved as ${path}`)];
       const words = (...before: (string | null | undefined)[]) => ({
         text: [...before, ...said].filter(Boolean).join("\n\n"),
         images: engine.capabilities.images ? images : [],
+        command: command?.name,
       });
-
       const { question } = prompt;
       if (question && questions.answer(question.id, words())) return void this.#answers.push(prompt.id);
       const quote = question && `[Berth] You asked: ${JSON.stringify(question.text)} The user now answers:`;
-      await engine.prompt(prompt.id, words(this.#takeWakeNote(), quote));
+      const preface = isLate ? "[Berth] The user has edited their message. It now reads:" : quote;
+      await engine.prompt(prompt.id, command ? words() : words(this.#takeWakeNote(), preface));
       questions.giveWay();
     } catch (error) {
       if (signal.aborted) return;
@@ -88,7 +117,23 @@ export class Inbox {
       const text = `[Berth] The user's answer did not get through, and they were told: ${error.message}`;
       if (prompt.question) questions.answer(prompt.question.id, { text, images: [] });
       journal.add({ type: "refused", command: prompt.id, reason: clip(error.message, LIMITS.shortTextChars) });
+    } finally {
+      this.#pending.delete(prompt.id);
     }
+  }
+
+  /** Null where the prompt is to be read as text. */
+  async #commandOf(engine: Engine, { command }: Prompt): Promise<{ name: string; args: string } | null> {
+    if (!command) return null;
+    const found = findCommand(await engine.commands(), command.name);
+    if (!found && command.refusal) throw new Refusal(command.refusal);
+    return found ? { name: found.name, args: command.args } : null;
+  }
+
+  /** Takes back the earlier versions of an edited message. */
+  async #isTooLateToReplace(engine: Engine, { replaces = [] }: Prompt): Promise<boolean> {
+    for (const id of replaces) if (this.#given.has(id) && (await engine.withdraw(id))) this.#given.delete(id);
+    return replaces.some((id) => this.#given.has(id));
   }
 
   /** Resolves to the prompt's text, which gets its first words back if they named no model after all. */

@@ -1,7 +1,9 @@
 // The runner's one connection to the bot. It dials again for as long as the sandbox lives.
 import { EventEmitter, once } from "node:events";
 import { WebSocket } from "ws";
+import type { Catalog } from "../shared/catalog.ts";
 import { tryJson } from "../shared/json.ts";
+import type { Progress } from "../shared/progress.ts";
 import {
   type Command,
   DownFrame,
@@ -29,7 +31,8 @@ export class Link extends EventEmitter<{
   readonly #journal: Journal;
   #open: WebSocket | null = null;
   #heardAt = performance.now();
-  #action: string | null = null;
+  #catalog: Catalog | null = null;
+  #progress: (() => Progress) | null = null;
   #telling: NodeJS.Timeout | null = null;
 
   constructor(gateway: string, token: string, journal: Journal) {
@@ -58,7 +61,8 @@ export class Link extends EventEmitter<{
       this.#open = socket;
       for (const entry of this.#journal.pending) this.#send(entry);
       this.#send({ type: "hello", protocol: PROTOCOL_VERSION });
-      if (this.#action) this.doing(this.#action);
+      if (this.#catalog) this.offer(this.#catalog);
+      if (this.#progress) this.progress(this.#progress);
     });
     socket.on("message", (data: Buffer) => {
       failures = 0;
@@ -83,13 +87,18 @@ export class Link extends EventEmitter<{
     return this.#open ? 0 : performance.now() - this.#heardAt;
   }
 
-  /** Only the latest action is told, and not often, so progress never crowds out an event. */
-  doing(action: string | null): void {
-    this.#action = action;
+  offer(catalog: Catalog): void {
+    this.#catalog = catalog;
+    this.#send({ type: "catalog", catalog });
+  }
+
+  /** Only the latest is told, and not often, so progress never crowds out an event. */
+  progress(latest: () => Progress): void {
+    this.#progress = latest;
     if (this.#telling) return;
     this.#telling = setTimeout(() => {
       this.#telling = null;
-      this.#send({ type: "doing", action: this.#action });
+      this.#send({ type: "progress", progress: latest() });
     }, PROGRESS_MS);
   }
 

@@ -1,13 +1,15 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../shared/errors.ts";
 import { GATEWAY_URL, SANDBOX_HOME, SANDBOX_SCAFFOLD } from "../shared/protocol.ts";
+import { Serial } from "../shared/serial.ts";
 import { loadSdk, startClaude } from "./engines/claude/claude.ts";
 import type { Engine } from "./engines/engine.ts";
 import { Inbox } from "./inbox.ts";
 import { Journal } from "./journal.ts";
 import { Link } from "./link.ts";
 import { listenForTools, loadMcp } from "./loopback.ts";
-import { createOutgoing } from "./outgoing.ts";
+import { createOutgoing } from "./outgoing/outgoing.ts";
 import { Questions } from "./questions.ts";
 import { createRelay } from "./relay.ts";
 import { takeSettings } from "./settings.ts";
@@ -40,9 +42,15 @@ async function main(): Promise<void> {
     journal,
     questions,
     uploads: createUploads(volume.uploads, transfers),
+    runErrand: async (job) =>
+      (await import("./errands/errands.ts")).runErrand(job, { volume, engine: engine.promise, transfers }),
   });
+  const serial = new Serial();
+  const sendFolder = async () => (await import("./outgoing/folder.ts")).sendFolder(volume, outgoing, link);
+  // The agent can change the folder while it is read. What is missed then goes after the next answer.
+  const afterAnswer = () => void (existsSync(volume.outbox) && serial.run("outbox", sendFolder).catch(() => {}));
   const toolsUrl = await listenForTools(() => ({ outgoing, questions, inbox }));
-  const emit = createRelay(journal, inbox, outgoing, link);
+  const emit = createRelay({ journal, inbox, outgoing, link, afterAnswer });
   engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, emit }));
 
   link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));

@@ -7,7 +7,7 @@ import { LIMITS } from "../shared/limits.ts";
 import type { FileKind } from "../shared/protocol.ts";
 import { count, size } from "../shared/words.ts";
 import type { Inbox } from "./inbox.ts";
-import type { Outgoing } from "./outgoing.ts";
+import type { Outgoing } from "./outgoing/outgoing.ts";
 import { type Questions, USER_HAS_WRITTEN } from "./questions.ts";
 
 export interface Tools {
@@ -17,8 +17,12 @@ export interface Tools {
 }
 
 const FILE_TOOLS: [name: string, kind: FileKind, purpose: string][] = [
-  ["send_image", "image", "Show the user a PNG or JPEG, such as a screenshot or a chart."],
-  ["send_video", "video", "Show the user a video. Only H.264 in MP4 plays inside the chat."],
+  [
+    "send_image",
+    "image",
+    "Show the user a PNG or JPEG, such as a screenshot or a chart. Calls made together arrive as an album.",
+  ],
+  ["send_video", "video", "Show the user a video. Any format will do: it is converted, and shrunk if need be."],
   ["send_file", "file", "Give the user a file to download, unchanged."],
 ];
 
@@ -75,8 +79,8 @@ function createServer({ outgoing, questions, inbox }: Tools): McpServer {
           caption: z.string().max(LIMITS.shortTextChars).optional(),
         },
       },
-      ({ file_path, caption = "" }, { signal }) =>
-        outgoing.file(kind, file_path, caption, signal).then(() => reply("Sent.")),
+      ({ file_path, caption }, { signal }) =>
+        outgoing.file(kind, file_path, { caption, signal }).then(() => reply("Sent.")),
     );
   }
 

@@ -2,23 +2,28 @@ import type { EngineEvent } from "./engines/engine.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
 import type { Link } from "./link.ts";
-import type { Outgoing } from "./outgoing.ts";
+import type { Outgoing } from "./outgoing/outgoing.ts";
+
+interface Parts {
+  journal: Journal;
+  inbox: Inbox;
+  outgoing: Outgoing;
+  link: Link;
+  afterAnswer: () => void;
+}
 
 /** Journals the engine's events in the order they came. An engine that has exited takes the sandbox with it. */
-export function createRelay(
-  journal: Journal,
-  inbox: Inbox,
-  outgoing: Outgoing,
-  link: Link,
-): (event: EngineEvent) => void {
+export function createRelay({ journal, inbox, outgoing, link, afterAnswer }: Parts): (event: EngineEvent) => void {
   let work = Promise.resolve();
   return (event) => {
-    if (event.type === "doing") return link.doing(event.action);
+    if (event.type === "progress") return link.progress(event.latest);
+    if (event.type === "catalog") return link.offer(event.catalog);
     const commands = event.type === "read" ? inbox.read(event.prompts) : [];
     work = work.then(async () => {
       if (event.type === "exited") throw new Error(event.reason);
       if (event.type !== "read") journal.add(event.type === "turn-ended" ? await outgoing.fit(event) : event);
       else if (commands.length > 0) journal.add({ type: "taken", commands });
+      if (event.type === "turn-ended" && event.outcome === "done") afterAnswer();
     });
   };
 }

@@ -17,10 +17,10 @@ const STALL_MS = MINUTE_MS;
 interface Call {
   method?: "PUT";
   headers?: Record<string, number>;
-  signal: AbortSignal;
+  signal?: AbortSignal;
 }
 
-async function patiently(attempt: () => Promise<void>, signal: AbortSignal): Promise<void> {
+async function patiently(attempt: () => Promise<void>, signal?: AbortSignal): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
   for (let failures = 0; ; failures++) {
     try {
@@ -58,7 +58,7 @@ export function createTransfers(gateway: string, token: string) {
     },
 
     /** Resolves to the id by which an event names the upload. */
-    async upload(open: () => Readable, bytes: number, signal: AbortSignal): Promise<string> {
+    async upload(open: () => Readable, bytes: number, signal?: AbortSignal): Promise<string> {
       const id = randomUUID();
       const options = { method: "PUT" as const, headers: { "content-length": bytes }, signal };
       await patiently(async () => void (await call(id, options, open())).resume(), signal);

@@ -4,6 +4,7 @@ import { extname, join } from "node:path";
 import { codeOf, messageOf, Refusal } from "../shared/errors.ts";
 import type { Prompt } from "../shared/protocol.ts";
 import type { Image } from "./engines/engine.ts";
+import { readPicture } from "./picture.ts";
 import type { Transfers } from "./transfers.ts";
 
 /** The model API takes 5 MB of base64, and 8,000 pixels a side. A larger image stays a file that the agent can open. */
@@ -48,16 +49,10 @@ async function place(draft: string, folder: string, wanted: string): Promise<str
 /** Judged by its bytes, since a wrong image would fail this turn and every later one. */
 async function asImage(path: string): Promise<Image[]> {
   if ((await stat(path)).size > IMAGE_BYTES) return [];
-  const [bytes, { imageSize }] = await Promise.all([readFile(path), import("image-size")]);
-  try {
-    const { type = "", width, height } = imageSize(bytes);
-    const mediaType = MEDIA_TYPES[type];
-    return mediaType && Math.max(width, height) <= IMAGE_PIXELS
-      ? [{ mediaType, base64: bytes.toString("base64") }]
-      : [];
-  } catch {
-    return [];
-  }
+  const { type = "", width = 0, height = 0 } = (await readPicture(path)) ?? {};
+  const mediaType = MEDIA_TYPES[type];
+  if (!mediaType || Math.max(width, height) > IMAGE_PIXELS) return [];
+  return [{ mediaType, base64: await readFile(path, "base64") }];
 }
 
 export function createUploads(folder: string, transfers: Transfers) {

@@ -6,6 +6,8 @@ import { SEAL_FILE, STATE_FOLDER } from "../shared/protocol.ts";
 export interface Volume {
   workspace: string;
   uploads: string;
+  /** Outside the workspace, where no project's own folder can be taken for it. */
+  outbox: string;
   state: string;
   home: string;
 }
@@ -21,7 +23,7 @@ export function openVolume(home: string, scaffold: string): Volume {
     cpSync(scaffold, draft, { recursive: true, verbatimSymlinks: true });
     renameSync(draft, workspace);
   }
-  return { home, workspace, uploads: join(workspace, "uploads"), state };
+  return { home, workspace, uploads: join(workspace, "uploads"), outbox: join(home, "outbox"), state };
 }
 
 /** The file is whole or as it was. A full disk must not end the sandbox, where the agent may be about to make room. */

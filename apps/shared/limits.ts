@@ -15,5 +15,9 @@ export const LIMITS = {
   optionChars: 300,
   openQuestions: 20,
   waitingMessages: 100,
+  queuedMessages: 10,
+  errands: 10,
+  servers: 20,
+  outboxFiles: 10,
   fileOutBytes: 50 * MB,
 } as const;

@@ -2,7 +2,11 @@
 // Each is sent again after a reconnect until the other end has confirmed it, and acted on once.
 // Sandboxes outlive an upgrade of the bot, so frames only ever gain kinds and optional fields.
 import * as z from "zod";
+import { Catalog } from "./catalog.ts";
+import { Errand, ErrandResult } from "./errands.ts";
+import { Count, Line, Name, ShortText, Text } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
+import { Progress } from "./progress.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const SERVICE_PORT = 8080;
@@ -24,10 +28,6 @@ export const SEAL_FILE = "seal";
 export const EXIT_WOUND_DOWN = 70;
 export const EXIT_WOUND_DOWN_WITH_NEWS = 71;
 
-const Count = z.int().nonnegative();
-const Text = z.string().max(LIMITS.textChars);
-const ShortText = z.string().max(LIMITS.shortTextChars);
-const Name = z.string().max(LIMITS.nameChars);
 export const QuestionId = z.string().regex(/^[a-f0-9]{12}$/);
 
 export const Prompt = z.object({
@@ -41,15 +41,27 @@ export const Prompt = z.object({
   prefix: z.string().optional(),
   /** Set when the prompt answers a question. Its text is quoted if the asker is no longer waiting. */
   question: z.object({ id: QuestionId, text: z.string() }).optional(),
+  effort: z.string().optional(),
+  /** The text calls one of the agent's commands. If it has no such command, `refusal` is said, or else it is text. */
+  command: z.object({ name: z.string(), args: z.string(), refusal: z.string().optional() }).optional(),
+  /** It begins a new conversation. */
+  isFresh: z.boolean().optional(),
+  /** The earlier versions of a message that the user has edited. */
+  replaces: z.array(z.uuid()).optional(),
 });
 export type Prompt = z.infer<typeof Prompt>;
 
-/** An interrupt cancels the commands before it, and none after. */
-export const Command = z.discriminatedUnion("type", [Prompt, z.object({ type: z.literal("interrupt"), id: z.uuid() })]);
+/** It cancels the prompts before it, and none after. */
+export const Interrupt = z.object({ type: z.literal("interrupt"), id: z.uuid() });
+
+export const Command = z.discriminatedUnion("type", [Prompt, Interrupt, Errand]);
 export type Command = z.infer<typeof Command>;
 
 export const FileKind = z.enum(["image", "video", "file"]);
 export type FileKind = z.infer<typeof FileKind>;
+
+export const VideoFacts = z.object({ width: Count, height: Count, duration: Count });
+export type VideoFacts = z.infer<typeof VideoFacts>;
 
 export const TurnEnded = z.object({
   type: z.literal("turn-ended"),
@@ -57,7 +69,14 @@ export const TurnEnded = z.object({
   outcome: z.enum(["done", "failed", "stopped", "empty", "unanswered"]),
   text: Text,
   cause: z.enum(["credential", "billing", "busy", "outage"]).optional(),
-  model: Name.regex(/^[^\n\r]*$/),
+  /** The upload that holds all of a text too long for the link. */
+  whole: z.uuid().optional(),
+  model: Line,
+  mode: z
+    .string()
+    .regex(/^\w{1,20}$/)
+    .optional(),
+  contextPercent: z.number().min(0).max(100).optional(),
   costUsd: z.number().min(0).max(1e6),
   durationMs: Count,
 });
@@ -75,7 +94,24 @@ export const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("retrying"), status: Count }),
   z.object({ type: z.literal("withdrawn"), question: QuestionId }),
   z.object({ type: z.literal("message"), text: Text }),
-  z.object({ type: z.literal("file"), upload: z.uuid(), kind: FileKind, name: Name, caption: ShortText }),
+  z.object({
+    type: z.literal("file"),
+    upload: z.uuid(),
+    kind: FileKind,
+    name: Name,
+    caption: ShortText,
+    video: VideoFacts.optional(),
+    silent: z.boolean().optional(),
+  }),
+  /** Files of the outbox folder that stay in the sandbox. */
+  z.object({
+    type: z.literal("withheld"),
+    files: z.array(z.object({ name: Line, why: Line })).max(LIMITS.outboxFiles),
+    more: Count,
+  }),
+  /** The MCP servers that are not connected, whenever that changes. */
+  z.object({ type: z.literal("servers"), failed: z.array(Line).max(LIMITS.servers) }),
+  z.object({ type: z.literal("errand-done"), errand: z.uuid(), result: ErrandResult }),
   z.object({
     type: z.literal("question"),
     id: QuestionId,
@@ -99,8 +135,8 @@ export type JournalEntry = z.infer<typeof JournalEntry>;
 /** `hello` follows the replay of the journal, so the bot has caught up before it sends any command. */
 export const UpFrame = z.discriminatedUnion("type", [
   JournalEntry,
-  /** Progress: the tool that is running, if any. It may be lost, and is never stored. */
-  z.object({ type: z.literal("doing"), action: Name.nullable() }),
+  z.object({ type: z.literal("progress"), progress: Progress }),
+  z.object({ type: z.literal("catalog"), catalog: Catalog }),
   z.object({ type: z.literal("hello"), protocol: z.literal(PROTOCOL_VERSION) }),
 ]);
 export type UpFrame = z.infer<typeof UpFrame>;

@@ -17,6 +17,7 @@ export function duration(ms: number): string {
 }
 
 export function size(bytes: number): string {
+  if (bytes > 0 && bytes < MB / 10) return bytes < 1024 ? `${bytes} B` : `${Math.round(bytes / 1024)} KB`;
   const [amount, unit] = bytes >= GB ? [bytes / GB, "GB"] : [bytes / MB, "MB"];
   return `${amount >= 100 ? Math.round(amount) : Math.ceil(amount * 10) / 10} ${unit}`;
 }
@@ -29,4 +30,18 @@ export function count(amount: number, noun: string): string {
 export function clip(text: string, chars: number): string {
   if (text.length <= chars) return text;
   return `${text.slice(0, chars - 1).replace(/\p{Surrogate}$/u, "")}…`;
+}
+
+/** As `clip`, with all white space as single spaces. */
+export const oneLine = (text: string, chars: number) =>
+  clip(
+    text
+      .slice(0, 4 * chars)
+      .replace(/\s+/g, " ")
+      .trim(),
+    chars,
+  );
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.095 ? (amount < 0.001 ? 4 : 3) : 2)}`;
 }

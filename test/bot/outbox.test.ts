@@ -4,9 +4,11 @@ import { Api } from "grammy";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Batch } from "../../apps/bot/batch.ts";
-import { createDeliver } from "../../apps/bot/outbox/deliver.ts";
+import { createCourier } from "../../apps/bot/outbox/deliver.ts";
+import type { Content } from "../../apps/bot/outbox/letter.ts";
 import { createMessageIndex } from "../../apps/bot/outbox/messages.ts";
 import { Outbox } from "../../apps/bot/outbox/outbox.ts";
+import { Places } from "../../apps/bot/outbox/places.ts";
 import { createLog } from "../../apps/shared/log.ts";
 import { startRedis } from "../support/redis.ts";
 import { FakeTelegram } from "../support/telegram/index.ts";
@@ -34,13 +36,19 @@ async function setUp() {
     tg.server.close().closeAllConnections();
   });
   const api = new Api(TOKEN, { apiRoot: `http://127.0.0.1:${(tg.server.address() as AddressInfo).port}` });
-  const outbox = new Outbox(redis, createDeliver(api, createMessageIndex(redis, 1)), log);
+  const places = new Places(redis);
+  const outbox = new Outbox(redis, createCourier(api, createMessageIndex(redis, 1, places), places), log);
   const post = (chat: number, texts: string[], through = outbox) => {
     const batch = new Batch(redis);
-    for (const text of texts) through.post(batch, chat, { type: "text", text }, { session: "a" });
+    for (const text of texts) through.post(batch, { chat }, { type: "text", text }, { session: "a" });
     return batch.commit();
   };
-  return { tg, outbox, post };
+  const send = (chat: number, ...contents: Content[]) => {
+    const batch = new Batch(redis);
+    for (const content of contents) outbox.post(batch, { chat }, content, { session: "a" });
+    return batch.commit();
+  };
+  return { tg, outbox, post, send };
 }
 
 test("a burst leaves in order and inside the flood budget, though calls fail on the way", async () => {
@@ -66,7 +74,11 @@ test("a message that Telegram refuses for good does not jam those behind it", as
 test("what one bot left unsent, the next one sends", async () => {
   const { tg, outbox, post } = await setUp();
   const user = tg.user(1);
-  await post(1, ["first", "second"], new Outbox(redis, () => new Promise(() => {}), log));
+  await post(
+    1,
+    ["first", "second"],
+    new Outbox(redis, { deliver: () => new Promise(() => {}), glance: async () => {} }, log),
+  );
   await outbox.load();
   await post(1, ["third"]);
   await user.sees("third");
@@ -77,9 +89,9 @@ test("an edit that gets 429 holds its chat for that long and no other, and one t
   const { tg, outbox, post } = await setUp();
   const [user, other] = [tg.user(1), tg.user(2)];
   const batch = new Batch(redis);
-  outbox.post(batch, 1, { type: "text", text: "before", key: "k", buttons: [{ label: "Go", data: "go" }] });
-  outbox.post(batch, 1, { type: "edit", key: "k", text: "after" });
-  outbox.post(batch, 1, { type: "text", text: "next" });
+  outbox.post(batch, { chat: 1 }, { type: "text", text: "before", key: "k", buttons: [{ label: "Go", data: "go" }] });
+  outbox.post(batch, { chat: 1 }, { type: "edit", key: "k", text: "after" });
+  outbox.post(batch, { chat: 1 }, { type: "text", text: "next" });
   tg.failNext("editMessageText", { status: 429, retryAfter: 2 });
   tg.failNext("editMessageText", { status: 502 });
   await batch.commit();
@@ -112,15 +124,86 @@ test("an answer goes ahead of pending edits, which leave it budget", async () =>
   const { tg, outbox } = await setUp();
   const user = tg.user(1);
   const batch = new Batch(redis);
-  outbox.post(batch, 1, { type: "text", text: "0", silent: true, key: "k" }, { session: "a" });
+  outbox.post(batch, { chat: 1 }, { type: "text", text: "0", silent: true, key: "k" }, { session: "a" });
   for (let step = 1; step <= 6; step++)
-    outbox.post(batch, 1, { type: "edit", key: "k", text: `${step}`, buttons: [] }, { session: "a" });
+    outbox.post(batch, { chat: 1 }, { type: "edit", key: "k", text: `${step}`, buttons: [] }, { session: "a" });
   await batch.commit();
   await until(() => user.messages[0]?.text === "3");
 
-  outbox.post(batch, 1, { type: "text", text: "The answer." }, { session: "a" });
+  outbox.post(batch, { chat: 1 }, { type: "text", text: "The answer." }, { session: "a" });
   await batch.commit();
   await user.sees("The answer.");
   await until(() => user.messages[0]!.text === "6");
   expect(tg.calls.map((call) => call.params.text)).toEqual(["0", "1", "2", "3", "The answer.", "4", "5", "6"]);
+});
+
+const status = { type: "text", text: "status", key: "s", silent: true, isProgress: true } as const;
+const removal = { type: "remove", key: "s", lastWords: "Over." } as const;
+
+test("glances merge, and an answer does not wait for one that Telegram is slow to take", async () => {
+  const { tg, outbox, post, send } = await setUp();
+  const user = tg.user(1);
+  await send(1, status);
+  await until(async () => (await redis.hlen("berth:outbox")) === 0);
+  const slow = Promise.withResolvers<void>();
+  tg.failNext("editMessageText", { until: slow.promise });
+  outbox.glance(1, "s", () => ({ text: "first" }));
+  await until(() => tg.calls.some((call) => call.method === "editMessageText"));
+  for (const text of ["second", "third"]) outbox.glance(1, "s", () => ({ text }));
+
+  await post(1, ["The answer."]);
+  await user.sees("The answer.");
+  slow.resolve();
+  await until(() => user.messages[0]!.text === "third");
+  expect(user.messages[0]!.versions).toEqual(["status", "first"]);
+});
+
+test("a glance that gets 429 holds its whole chat", async () => {
+  const { tg, outbox, post, send } = await setUp();
+  const user = tg.user(1);
+  await send(1, status);
+  tg.failNext("editMessageText", { status: 429, retryAfter: 2 });
+  outbox.glance(1, "s", () => ({ text: "first" }));
+  const refused = await until(() => tg.calls.find((call) => call.status === 429));
+  await until(() => performance.now() - refused.at > 200);
+  await post(1, ["The answer."]);
+  expect((await user.sees("The answer.")).at - refused.at).toBeGreaterThanOrEqual(2000);
+});
+
+test("a status that is over before it has left is never sent, and one too old to delete is closed", async () => {
+  const { tg, send } = await setUp();
+  const user = tg.user(1);
+  await send(1, { type: "text", text: "first" }, status, removal, {
+    ...status,
+    buttons: [{ label: "Stop", data: "x" }],
+  });
+  const shown = await user.sees("status");
+  shown.date -= 49 * 3600;
+  await send(1, removal);
+  await until(() => shown.text === "Over.");
+  expect(user.messages.map((it) => [it.text, it.buttons])).toEqual([
+    ["first", []],
+    ["Over.", []],
+  ]);
+});
+
+test("a text whose formatting Telegram refuses arrives plain, with its links", async () => {
+  const { tg, send } = await setUp();
+  const user = tg.user(1);
+  tg.failNext("sendMessage", { status: 400, description: "Bad Request: ENTITIES_TOO_LONG" });
+  await send(1, {
+    type: "text",
+    text: "see this",
+    entities: [{ type: "text_link", offset: 4, length: 4, url: "https://x.test/" }],
+  });
+  expect(await user.sees("see this")).toMatchObject({ text: "https://x.test/\nsee this", entities: [] });
+});
+
+test("a group that became a supergroup unannounced is followed", async () => {
+  const { tg, post } = await setUp();
+  const user = tg.user(1);
+  user.upgradeGroup(user.openGroup(-5, { type: "group" }), -1005, { isTold: false });
+  await post(-5, ["one", "two"]);
+  await user.sees("two", { chat: -1005 });
+  expect(tg.calls.map((call) => call.params.chat_id)).toEqual([-5, -1005, -1005]);
 });

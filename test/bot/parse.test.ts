@@ -36,7 +36,8 @@ test.each([
 
 test.each([
   ["/new fix it", { name: "new", rest: "fix it" }],
-  [" /NEW@berth_bot\nfix it", { name: "new", rest: "fix it" }],
+  [" /NEW@berth_bot\nfix it", { name: "new", rest: "fix it", bot: "berth_bot" }],
+  ["/My-Cmd a", { name: "my-cmd", rest: "a" }],
   ["/stop.", { name: "stop", rest: "" }],
   ["Shutdown.", { name: "kill", rest: "" }],
   ["“shutdown” ", { name: "kill", rest: "" }],

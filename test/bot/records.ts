@@ -1,5 +1,6 @@
 // Builds session records the way life does: by running inputs through the transitions.
 import { randomUUID } from "node:crypto";
+import type { Notice } from "../../apps/bot/sessions/notices.ts";
 import { newSession, type Session } from "../../apps/bot/sessions/session.ts";
 import { type Input, transition } from "../../apps/bot/sessions/transitions.ts";
 import type { Event } from "../../apps/shared/protocol.ts";
@@ -10,6 +11,7 @@ export const QUESTION = { type: "question", id: "0123456789ab", text: "Which?", 
 export class Life {
   session: Session;
   now: number;
+  told: Notice[] = [];
   #seq = 0;
 
   constructor(id = "a", now = 1) {
@@ -17,12 +19,13 @@ export class Life {
     this.session = newSession({ id, chat: 1, user: 1, title: "", createdAt: now });
   }
 
-  /** The types of the notices that the input gives. */
+  /** The types of the notices that the input gives, but for those of the status. */
   do(input: Input) {
     const world = { now: this.now, commandId: randomUUID(), token: randomUUID() };
     const { session, notices } = transition(this.session, input, world);
     this.session = session;
-    return notices.map((notice) => notice.type);
+    this.told.push(...notices);
+    return notices.map((notice) => notice.type).filter((type) => !type.startsWith("status-"));
   }
 
   say(text = "task", question?: string) {

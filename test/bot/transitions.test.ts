@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { route } from "../../apps/bot/chat/route.ts";
-import { Session, stateOf } from "../../apps/bot/sessions/session.ts";
+import { isInTurn, Session, stateOf } from "../../apps/bot/sessions/session.ts";
 import { HOUR_MS, LIMITS } from "../../apps/shared/limits.ts";
 import type { Ending } from "../../apps/shared/store/reports.ts";
 import { check, fc } from "../support/properties.ts";
@@ -43,7 +43,7 @@ test("a full inbox refuses the next message and keeps the others", () => {
   expect(life.session.inbox).toHaveLength(LIMITS.waitingMessages);
 });
 
-test("whatever happens, the record stays valid, and a message is never left in a sleeping session unannounced", async () => {
+test("whatever happens, the record stays valid, no status outlives its turn, and a message is never left in a sleeping session unannounced", async () => {
   const moves: ((life: Life) => string[])[] = [
     (life) => life.say(),
     (life) => life.say("answer", QUESTION.id),
@@ -59,6 +59,10 @@ test("whatever happens, the record stays valid, and a message is never left in a
     (life) => life.hear({ type: "taken", commands: life.session.inbox.map(({ id }) => id) }),
     (life) => life.hear(QUESTION),
     (life) => life.hear(DONE),
+    (life) => life.hear({ ...DONE, outcome: "failed" }),
+    (life) => life.do({ type: "message", message: { text: "later", files: [], isForAfterTurn: true } }),
+    (life) => life.do({ type: "message", message: { text: "summarise", files: [], isHandoff: true } }),
+    (life) => life.do({ type: "errand", job: { kind: "skills" } }),
   ];
   await check(
     fc.property(fc.array(fc.constantFrom(...moves), { maxLength: 40, size: "max" }), (story) => {
@@ -69,6 +73,11 @@ test("whatever happens, the record stays valid, and a message is never left in a
         const { sandbox, inbox, questions } = Session.parse(life.session);
         const isStranded = wasAwake && !sandbox && inbox.length > 0 && questions.length === 0;
         expect(isStranded && !notices.includes("sandbox-lost")).toBe(false);
+        const [opened, closed] = ["status-opened", "status-closed"].map((type) =>
+          life.told.filter((it) => it.type === type),
+        );
+        expect(opened.length - closed.length).toBe(life.session.status ? 1 : 0);
+        expect(life.session.status !== null && !isInTurn(life.session)).toBe(false);
       }
     }),
   );
@@ -114,14 +123,21 @@ test("pieces of a lost record give the same session in any order, and an old cop
 });
 
 test("a question asked ten hours ago still takes the next message; an idle hour starts a new session", () => {
-  const later = { replied: null, wantsNew: false, now: 10 * HOUR_MS, quietAfterMs: HOUR_MS };
+  const later = {
+    replied: null,
+    wantsNew: false,
+    isPinned: false,
+    chatMode: "assistant" as const,
+    now: 10 * HOUR_MS,
+    quietAfterMs: HOUR_MS,
+  };
   const plain = ({ session }: Life) => route({ ...later, current: session, live: [session] });
   const asker = new Life().waiting();
   asker.do({ type: "sleep", ifActiveAt: 1 });
 
   expect(plain(asker)).toEqual({ to: "session", subject: { session: "a", question: QUESTION.id } });
   expect(plain(new Life().working())).toEqual({ to: "session", subject: { session: "a" } });
-  expect(plain(new Life().idle())).toEqual({ to: "new" });
+  expect(plain(new Life().idle())).toMatchObject({ to: "new", after: { id: "a" } });
 });
 
 test("a message sent after /stop outlives a stop that had to be forced", () => {
@@ -150,4 +166,31 @@ test("the loss of work in the background is told, and a second /kill is answered
   expect(life.do({ type: "ended", run: 1, ending: EXIT })).toEqual(["background-ended"]);
   life.working().do({ type: "kill" });
   expect(life.do({ type: "kill" })).toEqual(["still-killing"]);
+});
+
+test("an errand wakes a session without handing the agent what an earlier run left", () => {
+  const life = new Life().admitted();
+  life.do({ type: "ended", run: 1, ending: { cause: "not-started", reason: "" } });
+  life.do({ type: "errand", job: { kind: "skills" } });
+  expect([stateOf(life.session), life.session.inbox]).toEqual(["queued", []]);
+  life.say("again");
+  expect(life.session.inbox).toMatchObject([{ text: "task" }, { text: "again" }]);
+});
+
+test("the queue holds ten, waits after a failure, and is dropped aloud by /stop", () => {
+  const life = new Life().working();
+  const queue = () => life.do({ type: "message", message: { text: "later", files: [], isForAfterTurn: true } });
+  expect(Array.from({ length: 11 }, queue).flat()).toEqual([...Array(10).fill("enqueued"), "queue-full"]);
+  expect(life.hear({ ...DONE, outcome: "failed" })).toEqual(["turn-ended", "queue-held"]);
+  expect(life.session.inbox).toEqual([]);
+  expect(life.do({ type: "stop" }).slice(-2)).toEqual(["queue-dropped", "stopped"]);
+});
+
+test("a handoff that fails keeps the conversation", () => {
+  const life = new Life().idle();
+  life.do({ type: "message", message: { text: "summarise", files: [], isHandoff: true } });
+  life.hear({ type: "taken", commands: life.session.inbox.map(({ id }) => id) });
+  life.hear({ ...DONE, outcome: "failed" });
+  life.say("go on");
+  expect(life.session.inbox.map((it) => it.type === "prompt" && [it.text, it.isFresh])).toEqual([["go on", undefined]]);
 });

@@ -13,6 +13,6 @@ const handsOver = ({ text }: Message) => /(^|\n)(Done|Failed|Killed|Stopped|Ques
 
 /** Whether the bot's `replies` to `line` leave it to the user to speak next. */
 export function isUsersTurn(line: string, replies: Message[]) {
-  const startsNoTurn = /^(\/(?!new\s+\S)\w+(\s|$)|shutdown$)/.test(line);
-  return replies.some((reply) => startsNoTurn || handsOver(reply) || reply.buttons.length > 0);
+  const startsNoTurn = /^(\/(?!new\s+\S|compact|handoff)\w+(\s|$)|shutdown$)/.test(line);
+  return replies.some((reply) => startsNoTurn || handsOver(reply) || (reply.buttons.length > 0 && !reply.silent));
 }

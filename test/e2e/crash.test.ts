@@ -26,7 +26,7 @@ async function survive(name: string, upset: (finishCommand: () => Promise<unknow
 
   expect(worker.script.requests.at(-1)!.result!.text).toBe("ran");
   expect(asker.script.requests.at(-1)!.result!.text).toBe("Yes");
-  const said = stack.owner.messages.filter((it) => it.message_id > worker.started.message_id);
+  const said = stack.owner.messages.filter((it) => it.message_id > worker.started.message_id && !it.silent);
   expect(said.map((it) => it.text.split("\n")[0])).toEqual([`Came through ${name}.`, "Heard."]);
   return { worker, containers };
 }

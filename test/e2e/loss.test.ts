@@ -3,15 +3,15 @@ import { bash, fail, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { HOLD, useStack } from "./story.ts";
 
-const { stack, begin, complete, agentRuns, inSandbox, holding, release, timesSaid } = useStack({
+const { stack, handled, begin, complete, agentRuns, inSandbox, holding, release, timesSaid } = useStack({
   env: { SANDBOX_MEMORY: "400m", SANDBOX_PIDS: "300", WIND_DOWN_AFTER: "3s" },
 });
 
 test("when the container is killed, the user is told, the turn goes on, and a message sent meanwhile arrives", async () => {
   const task = await begin("task A", bash("echo ran >> runs"), bash(HOLD));
   await holding(task.id);
-  const sent = stack.owner.say("message B");
-  await until(() => sent.reaction);
+  stack.owner.say("message B");
+  await handled();
   const going = stack.model.on("message B", bash("cat runs"), "Finished A and B.");
   await stack.docker("kill", ...(await stack.sandboxes(task.id)));
 

@@ -20,8 +20,7 @@ test("a queued task shows its place and who holds the slots; it can be cancelled
   await stack.owner.tap(second.started, `Put ${holder.id} to sleep`);
   await holder.ends("Killed");
   await second.ends();
-  await until(() => second.started.buttons.length === 0);
-  expect(second.started).toMatchObject({ text: `Started [${second.id}].`, buttons: [] });
+  await until(() => first.started.deleted && second.started.deleted);
   expect(first.script.requests).toEqual([]);
 });
 

@@ -5,7 +5,7 @@ import { bash, gate, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { HOLD, idOf, useStack } from "./story.ts";
 
-const { stack, begin, complete, agentRuns, inSandbox, holding, asleep } = useStack();
+const { stack, handled, begin, complete, agentRuns, inSandbox, holding, asleep } = useStack();
 
 test("shutdown leaves no process, and a reply resumes with the files, the conversation and the model", async () => {
   stack.model.on(
@@ -24,7 +24,6 @@ test("shutdown leaves no process, and a reply resumes with the files, the conver
 
   const script = stack.model.on("read the note", bash("cat note.txt"), "It is still there.");
   stack.owner.say("read the note", { replyTo: killed });
-  await stack.owner.sees(`Resuming [${id}].`);
   await stack.owner.sees("It is still there.");
   expect(script.requests[0]!.text).toMatch(/keep a note.*The note is kept\./s);
   expect(script.requests[0]!.lastText).toMatch(/slept for [\d.]+s\..*every process that you started is gone/s);
@@ -57,16 +56,16 @@ test("a resume after an unfinished background shell shows only the real answer",
   stack.model.on("what now", "The real answer.");
   const asked = stack.owner.say("what now", { replyTo: killed });
   await stack.owner.sees("The real answer.");
-  const said = stack.owner.messages.filter((it) => it.message_id > asked.message_id);
-  expect(said.map((it) => it.text.split("\n")[0])).toEqual([`Resuming [${task.id}].`, "The real answer."]);
+  const said = stack.owner.messages.filter((it) => it.message_id > asked.message_id && !it.silent);
+  expect(said.map((it) => it.text.split("\n")[0])).toEqual(["The real answer."]);
 });
 
 test("/stop interrupts the command, drops what was waiting, and keeps the container", async () => {
   const task = await begin("a job to stop", bash(HOLD));
   await holding(task.id);
   const containers = await stack.sandboxes(task.id);
-  const waiting = stack.owner.say("a message that is dropped");
-  await until(() => waiting.reaction);
+  stack.owner.say("a message that is dropped");
+  await handled();
 
   stack.owner.say("/stop");
   await task.ends("Stopped");

@@ -1,5 +1,6 @@
 // The words that the end-to-end stories share.
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
+import { sessionInFooter } from "../../apps/bot/chat/footer.ts";
 import { bash, type Step } from "../support/model/index.ts";
 import { type Stack, startStack } from "../support/stack.ts";
 import type { Message } from "../support/telegram/index.ts";
@@ -14,8 +15,9 @@ export { footerOf, idOf };
 export const HOLD =
   "touch /tmp/holding; until [ -e /tmp/released ]; do sleep 0.05; done; rm /tmp/holding /tmp/released";
 
-/** One stack for the file. No story may make Berth break a rule of Telegram or of the model API. */
-export function useStack(options: Options | (() => Promise<Options>) = {}) {
+/** One stack for the file. No story may make Berth break a rule of Telegram or of the model API, but for the
+ * refusals that the file's stories provoke. */
+export function useStack(options: Options | (() => Promise<Options>) = {}, provoked?: RegExp) {
   const stack = {} as Stack;
   beforeAll(async () => {
     Object.assign(stack, await startStack(typeof options === "function" ? await options() : options));
@@ -23,19 +25,27 @@ export function useStack(options: Options | (() => Promise<Options>) = {}) {
   afterEach(async ({ task }) => {
     if (task.result?.state === "fail" || process.env.SHOW_CHAT) console.log(stack.owner.transcript().slice(-4000));
     if (task.result?.state === "fail") console.log((await stack.logs()).slice(-6000));
-    const refusals = [...stack.tg.refusals.splice(0), ...stack.model.refusals.splice(0)];
+    const refusals = [
+      ...stack.tg.refusals.splice(0).filter((call) => !provoked?.test(call.description!)),
+      ...stack.model.refusals.splice(0),
+    ];
     expect(refusals).toEqual([]);
   });
   afterAll(() => stack.stop?.());
 
+  const known = new Set<string | null>([null]);
+
   /** Gives a new session a task, and says what the model does with it. */
   async function begin(text: string, ...steps: Step[]) {
     const script = stack.model.on(text, ...steps);
+    for (const { params } of stack.tg.calls) known.add(sessionInFooter(params.text ?? ""));
     const sent = stack.owner.say(`/new ${text}`);
-    const started = await stack.owner.sees(
-      (it) => it.message_id > sent.message_id && /^(Started|Queued) \[/.test(footerOf(it)),
+    // Its status, why it waits, or, if it was over before the chat had room for either, its answer.
+    const started = await stack.owner.glimpses(
+      (it) => it.message_id > sent.message_id && !known.has(sessionInFooter(it.text)),
     );
     const id = idOf(started);
+    known.add(id);
     return { id, script, sent, started, ends: (word = "Done") => stack.owner.sees(`${word} [${id}].`) };
   }
 
@@ -64,7 +74,10 @@ export function useStack(options: Options | (() => Promise<Options>) = {}) {
   const release = (id: string) => inSandbox(id, "touch /tmp/released");
   const asleep = (id: string) => until(async () => (await stack.sandboxes(id)).length === 0);
 
+  /** The bot has stored and passed on all that was sent. */
+  const handled = () => until(() => stack.tg.pendingUpdates.length === 0);
+
   const timesSaid = (text: string) => stack.owner.messages.filter((it) => it.fromBot && it.text.includes(text)).length;
 
-  return { stack, timesSaid, begin, complete, agentRuns, inSandbox, holding, release, asleep };
+  return { stack, handled, timesSaid, begin, complete, agentRuns, inSandbox, holding, release, asleep };
 }

@@ -30,10 +30,10 @@ test("/help lists what Telegram's menu lists, and /status knows there is nothing
 
   stack.owner.say("/status");
   await stack.owner.sees("There is no current session.");
-  stack.owner.say("/nonsense");
-  await stack.owner.sees("I don't know /nonsense.");
-  stack.owner.send({ location: { latitude: 1, longitude: 1 } });
-  await stack.owner.sees("I can take text, photos and files");
+  stack.owner.say("/stauts");
+  await stack.owner.sees("I don't know /stauts. Did you mean /status?");
+  stack.owner.send({ story: { id: 1, chat: { id: 1, type: "private" } } });
+  await stack.owner.sees("I can take text, voice, photos and files");
 });
 
 test("a task is acknowledged, runs with permissions off, and is answered while its agent stays alive", async () => {
@@ -52,7 +52,7 @@ test("a task is acknowledged, runs with permissions off, and is answered while i
   expect([started.silent, done.silent]).toEqual([true, false]);
   expect(script.requests[1]!.result).toEqual({ text: "hello", isError: false });
   expect(footerOf(done)).toMatch(
-    new RegExp(`^Done \\[${id}\\]\\. ${script.requests[0]!.model} · \\$0\\.\\d+ · [\\d.]+s$`),
+    new RegExp(`^Done \\[${id}\\]\\. ${script.requests[0]!.model} · auto · \\$0\\.\\d+ · [\\d.]+s · \\d% context$`),
   );
   expect(await inSandbox(id, "pgrep -a claude")).toContain("--dangerously-skip-permissions");
 });
@@ -62,7 +62,6 @@ test("a plain message continues the session, and the footer gives that turn's co
   const first = await complete("count to three", bash("echo 1"), bash("echo 2"), bash("echo 3"), "Counted.");
   const script = stack.model.on("and say so", "Said.");
   stack.owner.say("and say so");
-  await stack.owner.sees(`Continuing [${first.id}].`);
   const second = await first.ends();
 
   expect(script.requests[0]!.text).toContain("count to three");
@@ -72,8 +71,8 @@ test("a plain message continues the session, and the footer gives that turn's co
 
 test("a long answer arrives whole, and only its last part rings", async () => {
   const lines = Array.from({ length: 300 }, (_, index) => `Line ${index}: <b>a_b</b> 2*3*4 🙂 and some more words.`);
-  const { started, done } = await complete("write at length", lines.join("\n"));
-  const parts = stack.owner.messages.filter((it) => it.message_id > started.message_id);
+  const { sent, done } = await complete("write at length", lines.join("\n"));
+  const parts = stack.owner.messages.filter((it) => it.message_id > sent.message_id && it.buttons.length === 0);
 
   expect(parts.map((it) => it.text).join("\n")).toBe(`${lines.join("\n")}\n\n${footerOf(done)}`);
   expect(parts.map((it) => it.silent)).toEqual([true, true, true, false]);
@@ -97,7 +96,6 @@ test("sessions run side by side, each message says whose it is, and a reply pick
   for (const [replyTo, task] of [
     [news, slow],
     [quick.sent, quick],
-    [slow.started, slow],
   ] as const) {
     const script = stack.model.on(`about message ${replyTo.message_id}`, "Noted.");
     stack.owner.say(`about message ${replyTo.message_id}`, { replyTo });
@@ -128,7 +126,7 @@ test("the model prefix picks the model and is stripped; prose and paths stay as 
     expect(script.requests[0]!.text).not.toContain(`Model ${alias}`);
     expect(footerOf(done)).toContain(script.requests[0]!.model);
   }
-  for (const text of ["Model the schema of a library", "/etc/hosts is wrong", "/clear is what I typed"]) {
+  for (const text of ["Model the schema of a library", "/etc/hosts is wrong", "/tmp is full"]) {
     const script = stack.model.on(text, "Understood.");
     stack.owner.say(text);
     await ends();
@@ -164,16 +162,19 @@ test("a link behind words reaches the agent, and a text that Telegram refuses is
 
   stack.tg.failNext("sendMessage", { status: 400, description: "Bad Request: odd" });
   stack.owner.say("/stop now");
-  expect((await stack.owner.sees("Telegram refused a message")).text).toContain(`Nothing to stop in [${id}].`);
+  const instead = await stack.owner.sees((it) => it.file?.name === "message.txt");
+  expect(String(instead.file!.bytes)).toBe(`Nothing to stop in [${id}].`);
 });
 
-test("a message sent in mid-turn reaches the agent at its next step, in the same turn", async () => {
+test("a message sent in mid-turn reaches the agent at its next step, in the same turn, and is marked then", async () => {
   const task = await begin("paint the shed", bash(HOLD));
   await holding(task.id);
   const steered = stack.model.on("make it green", "Painted green.");
   const sent = stack.owner.say("make it green");
-  await until(() => sent.reaction);
+  await until(() => task.started.text.includes("1 message unread"));
+  expect(sent.reaction).toBeUndefined();
   await release(task.id);
+  await until(() => sent.reaction === "👀");
 
   expect((await task.ends()).text).toContain("Painted green.");
   expect(steered.requests[0]!.toolResults).toHaveLength(1);

@@ -1,4 +1,4 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -7,7 +7,7 @@ import { bash, gate, tool } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
 import { useStack } from "./story.ts";
 
-const { stack, begin, complete, agentRuns, inSandbox } = useStack();
+const { stack, handled, begin, complete, agentRuns, inSandbox } = useStack();
 const ask = (question: string, options?: string[]) => tool("ask_user", { question, options });
 
 test("all six tools are loaded from the first request, and send_message reaches the chat", async () => {
@@ -58,8 +58,8 @@ test("check_messages tells whether the user has written", async () => {
   const task = await begin("look for mail", tool("check_messages"), pause.step(tool("check_messages")));
   expect((await pause.reached).result!.text).toBe("No new messages.");
   const mail = stack.model.on("here is mail", "Read it.");
-  const sent = stack.owner.say("here is mail");
-  await until(() => sent.reaction);
+  stack.owner.say("here is mail");
+  await handled();
   pause.open();
 
   await task.ends();
@@ -99,7 +99,6 @@ test("what Telegram refuses as a photo goes as a document, and a long caption fo
   );
   expect((await stack.owner.sees((it) => it.file?.name === "false.png")).file!.kind).toBe("document");
   expect((await stack.owner.sees("word word")).text).toBe(caption);
-  expect(stack.tg.refusals.splice(0).map((it) => it.method)).toEqual(["sendPhoto"]);
 });
 
 test("the scaffold's own recipes give a screenshot and a playable video", async () => {
@@ -155,20 +154,13 @@ test("uploads never overwrite, stay in their folder, and are the agent's own to 
   expect(await agentRuns(`${command}; rm notes*; ls -A`)).toBe("firstsecondthirdfirst edited\n.._.._.bashrc");
 });
 
-test("a document that Telegram will not hand over gets the reason", async () => {
-  const task = await complete("wait for a big one", "Waiting.");
-  stack.owner.sendDocument("big.bin", randomBytes(21 * 1024 * 1024));
-  expect((await task.ends("Failed")).text).toMatch(/big\.bin.*20 MB/);
-  expect(stack.tg.refusals.splice(0).map((it) => it.method)).toEqual(["getFile"]);
-});
-
 test("an answer that cannot be delivered does not leave the agent waiting", async () => {
   const task = await begin("ask for data", ask("Send the data?"), "I will do without.");
   await stack.owner.sees("Send the data?");
-  stack.owner.sendDocument("big.bin", randomBytes(21 * 1024 * 1024));
+  stack.tg.failNext("getFile", { status: 400, description: "Bad Request: invalid file_id" });
+  stack.owner.sendDocument("data.csv", "a,b");
   await task.ends();
-  expect(task.script.requests[1]!.result!.text).toContain("20 MB");
-  stack.tg.refusals.length = 0;
+  expect(task.script.requests[1]!.result!.text).toContain("Telegram no longer has it");
 });
 
 test("a message that crosses a question is read first, and the question is not asked", async () => {
@@ -176,8 +168,8 @@ test("a message that crosses a question is read first, and the question is not a
   const task = await begin("choose a shade", pause.step(ask("Which shade?")));
   await pause.reached;
   stack.model.on("use green and do not ask", "Green it is.");
-  const sent = stack.owner.say("use green and do not ask");
-  await until(() => sent.reaction);
+  stack.owner.say("use green and do not ask");
+  await handled();
   pause.open();
   expect((await task.ends()).text).toContain("Green it is.");
 });

@@ -2,7 +2,7 @@ import { appendFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Turns } from "../../apps/runner/engines/claude/turns.ts";
+import { Line } from "../../apps/runner/engines/claude/lines.ts";
 import { Journal } from "../../apps/runner/journal.ts";
 import { safeName } from "../../apps/runner/uploads.ts";
 import { anyText, check, fc } from "../support/properties.ts";
@@ -38,10 +38,10 @@ test("any file name becomes one component that a file system takes, different fo
   );
 });
 
-test("a line of an unknown kind or shape gives no event", async () => {
+test("a line of an unknown kind or shape is ignored", async () => {
   const line = fc.record({
     type: fc.constantFrom("novel", "system", "result", "stream_event"),
     subtype: fc.jsonValue(),
   });
-  await check(fc.property(fc.oneof(fc.jsonValue(), line), (value) => new Turns().read(value).length === 0));
+  await check(fc.property(fc.oneof(fc.jsonValue(), line), (value) => !Line.safeParse(value).success));
 });

@@ -4,10 +4,10 @@ services:
   relay:
     image: berth-services
     pull_policy: never
-    command: [node, /fakes/relay.mts, 8081=/fakes/telegram.sock, 8082=/fakes/model.sock]
+    command: [node, /fakes/relay.mts, 8081=/fakes/telegram.sock, 8082=/fakes/model.sock, 8083=/fakes/transcriber.sock]
     stop_signal: SIGKILL
     volumes:
       - ${FAKES_DIR}:/fakes:ro
     networks:
       default:
-        aliases: [telegram, model]
+        aliases: [telegram, model, transcriber]

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { ScriptedModel } from "./model/index.ts";
 import { composeProject, type Env, ROOT } from "./project.ts";
 import { FakeTelegram } from "./telegram/index.ts";
+import { FakeTranscriber } from "./transcriber.ts";
 
 export type Stack = Awaited<ReturnType<typeof startStack>>;
 
@@ -30,6 +31,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
   const secrets = { botToken: `7000000001:dummy${random(15)}`, apiKey: `sk-ant-dummy-${random(16)}` };
   const tg = new FakeTelegram({ token: secrets.botToken });
   const model = new ScriptedModel({ apiKey: secrets.apiKey });
+  const transcriber = new FakeTranscriber();
 
   const scratch = await mkdtemp(join(tmpdir(), `${name}-`));
   const scaffoldDir = join(scratch, "scaffold");
@@ -81,7 +83,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     try {
       await project.remove();
     } finally {
-      for (const { server } of [tg, model]) server.close().closeAllConnections();
+      for (const { server } of [tg, model, transcriber]) server.close().closeAllConnections();
       await rm(scratch, { recursive: true, force: true });
     }
   }
@@ -93,6 +95,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     await makeReadable(scratch);
     await listen(tg.server, join(fakesDir, "telegram.sock"));
     await listen(model.server, join(fakesDir, "model.sock"));
+    await listen(transcriber.server, join(fakesDir, "transcriber.sock"));
     await up({}, { wait });
   } catch (error) {
     await stop();
@@ -104,6 +107,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     tg,
     owner: tg.user(OWNER_ID),
     model,
+    transcriber,
     secrets,
     scaffoldDir,
     fakesDir,

@@ -1,26 +1,51 @@
+// Gives what a user sent, edited or tapped to the part that it is for.
 import { Refusal } from "../../shared/errors.ts";
+import type { Sessions } from "../sessions/sessions.ts";
 import type { Command, Taps } from "./commands/command.ts";
 import type { Exchange, Said } from "./exchange.ts";
 import type { Messages } from "./messages.ts";
-import { parseCommand } from "./parse.ts";
+import { parseCommand, parseModel } from "./parse.ts";
+import { TOO_LATE } from "./present.ts";
 
-export function createChat(commands: Command[], otherTaps: Taps, messages: Messages) {
+export interface Edit {
+  origin: number;
+  /** The session that the message went to. */
+  session?: string;
+  before: string;
+  after: string;
+}
+
+/** The part of a message that reaches the agent, and the words before it that said where and how. */
+function partsOf(message: string): { head: string; words: string } {
+  const { name = "", rest = "" } = parseCommand(message) ?? {};
+  const isPassedOn = name === "new" || name === "queue";
+  const { model, text } = parseModel(isPassedOn ? rest : message);
+  return { head: `${isPassedOn ? name : ""} ${model}`, words: text };
+}
+
+export function createChat(commands: Command[], otherTaps: Taps, messages: Messages, sessions: Sessions) {
   const taps = new Map([otherTaps, ...commands.map((it) => it.taps ?? {})].flatMap((some) => Object.entries(some)));
   return {
     async onMessage(exchange: Exchange, said: Said): Promise<void> {
       const invocation = parseCommand(said.text);
-      if (!invocation) return messages(exchange, said);
-      const command = commands.find(({ name }) => name === invocation.name);
-      if (command) return command.run(exchange, { ...said, text: invocation.rest });
-      // "/tmp is full" is meant for the agent.
-      if (invocation.rest || said.files.length > 0) return messages(exchange, said);
-      throw new Refusal(`I don't know /${invocation.name}. /help lists the commands.`);
+      const command = commands.find(({ name }) => name === invocation?.name);
+      return invocation && command
+        ? command.run(exchange, { ...said, text: invocation.rest })
+        : messages.take(exchange, said);
+    },
+
+    async onEdit({ batch }: Exchange, { origin, session, ...versions }: Edit): Promise<void> {
+      const [before, after] = [partsOf(versions.before), partsOf(versions.after)];
+      if (!session || before.head !== after.head) throw new Refusal(TOO_LATE);
+      await sessions.apply(session, { type: "revise", origin, before: before.words, after: after.words }, batch);
     },
 
     async onTap(exchange: Exchange, data: string): Promise<string> {
       const [name = "", ...args] = data.split(":");
       const tap = taps.get(name);
-      return tap ? tap(exchange, args) : "That button no longer works.";
+      return tap ? tap(exchange, args.map(decodeURIComponent)) : "That button no longer works.";
     },
   };
 }
+
+export type Chat = ReturnType<typeof createChat>;

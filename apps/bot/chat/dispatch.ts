@@ -1,31 +1,60 @@
-// Hands a user's message to a session, new or old.
+// Finds the session that a user means, and hands it their message.
 import type { Redis } from "ioredis";
 import { Refusal } from "../../shared/errors.ts";
-import { clip } from "../../shared/words.ts";
+import { oneLine } from "../../shared/words.ts";
 import type { Spares } from "../hosts/spares.ts";
 import type { Subject } from "../outbox/letter.ts";
 import type { MessageIndex } from "../outbox/messages.ts";
+import type { Places } from "../outbox/places.ts";
 import { isSessionId } from "../sessions/ids.ts";
+import type { UserMessage } from "../sessions/prompts.ts";
 import type { Recovery } from "../sessions/recovery.ts";
 import { type Birth, newSession, type Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
-import type { UserMessage } from "../sessions/user.ts";
 import type { Exchange, Said } from "./exchange.ts";
 import { tag } from "./footer.ts";
-import { readChat, writeChat } from "./record.ts";
+import { idIn } from "./parse.ts";
+import type { Preferences } from "./preferences.ts";
+import { type ChatRecord, readChat, writeChat } from "./record.ts";
+
+export const TITLE_CHARS = 60;
+export const NO_SESSION = "There is no current session. Send a task to start one, or pick one from /history.";
 
 interface Parts {
   redis: Redis;
   sessions: Sessions;
   index: MessageIndex;
+  places: Places;
+  preferences: Preferences;
   recovery: Recovery;
   spares: Spares;
 }
 
-export function createDispatch({ redis, sessions, index, recovery, spares }: Parts) {
-  function address({ chat, batch }: Exchange, session: string, { origin }: UserMessage, isAnswer = false): void {
-    writeChat(batch, chat, { current: session, toldAt: isAnswer ? undefined : Date.now() });
-    if (origin) index.writeSubject(batch, chat, origin, { session });
+export function createDispatch({ redis, sessions, index, places, preferences, recovery, spares }: Parts) {
+  const isWorkspace = (chat: number) => preferences.of(chat).chatMode === "workspace";
+
+  /** Settles where a session speaks: where it was spoken to, or in a topic of its own. */
+  async function seat(exchange: Exchange, { id, title }: Birth, origin?: number): Promise<void> {
+    const { chat, topic, batch } = exchange;
+    if (!isWorkspace(chat)) return places.put(batch, chat, id, topic);
+    const own = await places.ownTopicOf(chat, id);
+    const adopts = !own && topic && !(await places.ownerOf(chat, topic));
+    if (adopts) places.put(batch, chat, id, topic, { isOwn: true });
+    if (adopts ? await places.isUnnamed(chat, topic) : !own)
+      exchange.post({ type: "topic", name: title, opens: !adopts }, { session: id });
+    if (origin && !adopts && (!own || own !== topic)) exchange.post({ type: "react", message: origin, emoji: "👌" });
+  }
+
+  async function address(
+    exchange: Exchange,
+    session: Birth,
+    { origins = [] }: UserMessage,
+    more: ChatRecord,
+  ): Promise<void> {
+    const { chat, batch } = exchange;
+    writeChat(batch, exchange, { current: session.id, toldAt: Date.now(), ...more });
+    for (const origin of origins) index.writeSubject(batch, chat, origin, { session: session.id });
+    await seat(exchange, session, origins[0]);
   }
 
   /** A chat reaches its own sessions only. */
@@ -36,44 +65,70 @@ export function createDispatch({ redis, sessions, index, recovery, spares }: Par
     return session;
   }
 
-  /** The session that a command is about: the one replied to, else the current one. */
-  async function meant({ chat }: Exchange, said: Said): Promise<Session | null> {
-    return said.repliesTo ? find(chat, said.repliesTo.session) : current((await readChat(redis, chat)).current);
+  /** The session whose topic this is, else the one last addressed here. */
+  async function current(
+    { chat, topic }: Exchange,
+    record: ChatRecord,
+  ): Promise<{ session: Session | null; isHome: boolean }> {
+    const owner = isWorkspace(chat) ? await places.ownerOf(chat, topic) : null;
+    const id = owner ?? record.current;
+    const session = id ? await sessions.find(id) : null;
+    return { session: session?.standing === "deleted" ? null : session, isHome: owner !== null };
   }
 
-  async function current(id: string | undefined): Promise<Session | null> {
-    const session = id ? await sessions.find(id) : null;
-    return session?.standing === "deleted" ? null : session;
+  /** The session that a command is about: the one replied to, else the current one. */
+  async function meant(exchange: Exchange, said: Said): Promise<Session | null> {
+    if (said.repliesTo) return find(exchange.chat, said.repliesTo.session);
+    return (await current(exchange, await readChat(redis, exchange))).session;
+  }
+
+  async function needed(exchange: Exchange, said: Said): Promise<Session> {
+    const session = await meant(exchange, said);
+    if (!session) throw new Refusal(NO_SESSION);
+    return session;
   }
 
   return {
     find,
     current,
-
     meant,
+    needed,
+    seat,
 
-    /** As `meant`, but words after the command are a session's id, so `/kill otter-7k2q` never ends another one. */
+    /** As `needed`, but words after the command are a session's id, so `/kill otter-7k2q` never ends another one. */
     async named(exchange: Exchange, said: Said, command: string): Promise<Session> {
-      const id = said.text.toLowerCase().replace(/^[\s[]+|[\s\].]+$/g, "");
+      const id = idIn(said.text);
       if (id && !isSessionId(id)) throw new Refusal(`Send /${command} by itself, or with a session's id.`);
-      const session = id ? await find(exchange.chat, id) : await meant(exchange, said);
-      if (!session) throw new Refusal("There is no current session. Send a task to start one.");
-      return session;
+      return id ? find(exchange.chat, id) : needed(exchange, said);
     },
 
     async toSession(exchange: Exchange, { session, question }: Subject, message: UserMessage): Promise<void> {
-      address(exchange, session, message, question !== undefined);
+      await address(exchange, await find(exchange.chat, session), message, question ? { toldAt: undefined } : {});
       await sessions.apply(session, { type: "message", message, question }, exchange.batch);
     },
 
-    async toNew(exchange: Exchange, message: UserMessage): Promise<void> {
-      const title = clip((message.text || (message.files[0]?.name ?? "")).trim().replace(/\s+/g, " "), 60);
-      const born = (id: string): Birth => {
-        address(exchange, id, message);
-        return { id, chat: exchange.chat, user: exchange.user, title, createdAt: Date.now() };
-      };
-      if (await spares.claim((id) => ({ type: "claim", birth: born(id), message }), exchange.batch)) return;
-      await sessions.begin(newSession(born(await sessions.unusedId())), { type: "message", message }, exchange.batch);
+    /** `born` may add to the batch, before the session says anything. */
+    async toNew(
+      exchange: Exchange,
+      given: UserMessage,
+      name: string,
+      born?: (session: string) => ChatRecord,
+    ): Promise<void> {
+      const { model, effort } = preferences.of(exchange.chat);
+      const message = { ...given, model: given.model ?? model, effort };
+      const title = oneLine(name, TITLE_CHARS) || "Untitled";
+      async function birthOf(id: string): Promise<Birth> {
+        const birth = { id, chat: exchange.chat, user: exchange.user, title, createdAt: Date.now() };
+        await address(exchange, birth, message, born?.(id) ?? {});
+        return birth;
+      }
+      if (await spares.claim(async (id) => ({ type: "claim", birth: await birthOf(id), message }), exchange.batch))
+        return;
+      await sessions.begin(
+        newSession(await birthOf(await sessions.unusedId())),
+        { type: "message", message },
+        exchange.batch,
+      );
     },
 
     /** On a sign that a message for it is coming, a session wakes, if that takes nobody's slot. */

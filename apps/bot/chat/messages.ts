@@ -1,55 +1,146 @@
-// What happens to a message that is not a command.
+// What happens to a message that is not one of Berth's commands.
 import type { Redis } from "ioredis";
+import { SECOND_MS } from "../../shared/limits.ts";
+import type { Places } from "../outbox/places.ts";
+import type { UserMessage } from "../sessions/prompts.ts";
 import type { Sessions } from "../sessions/sessions.ts";
+import type { Catalogs } from "./agent/catalogs.ts";
+import { interpret } from "./agent/interpret.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Exchange, Said } from "./exchange.ts";
-import { parseModel } from "./parse.ts";
-import type { Questions } from "./questions.ts";
-import { readChat, writeChat } from "./record.ts";
-import { route } from "./route.ts";
+import { askWhich, doubt, offerOld, withdrawOffer } from "./offers.ts";
+import { parseCommand, parseModel } from "./parse.ts";
+import type { Preferences } from "./preferences.ts";
+import { type ChatRecord, readChat, writeChat } from "./record.ts";
+import { route, type Situation } from "./route.ts";
+
+/** A comment and the messages forwarded with it come one after another, and are one task. */
+const FORWARD_MS = 3 * SECOND_MS;
 
 interface Parts {
   redis: Redis;
   sessions: Sessions;
+  places: Places;
+  preferences: Preferences;
+  catalogs: Catalogs;
   dispatch: Dispatch;
-  questions: Questions;
+  ownCommands: () => string[];
   quietAfterMs: number;
 }
 
-export function createMessages({ redis, sessions, dispatch, questions, quietAfterMs }: Parts) {
-  return async (exchange: Exchange, said: Said, startsNew = false): Promise<void> => {
-    const { chat, batch } = exchange;
-    const record = await readChat(redis, chat);
-    const { text, prefix, model = record.nextModel } = parseModel(said.text);
-    const wantsNew = startsNew || (record.wantsNew ?? false);
+export interface How {
+  startsNew?: boolean;
+  isForAfterTurn?: boolean;
+  /** The user has said that it is no misspelt command. */
+  isMeant?: boolean;
+}
+
+export function messageOf(said: Said): UserMessage {
+  const { text, model, prefix } = parseModel(said.text);
+  return {
+    text: [said.material, text].filter(Boolean).join("\n\n"),
+    files: said.files,
+    model,
+    prefix,
+    origins: said.ids,
+  };
+}
+
+export const titleOf = (said: Said) => parseModel(said.text).text || said.material || (said.files[0]?.name ?? "");
+
+export function createMessages({
+  redis,
+  sessions,
+  places,
+  preferences,
+  catalogs,
+  dispatch,
+  ownCommands,
+  quietAfterMs,
+}: Parts) {
+  async function situationOf(
+    exchange: Exchange,
+    said: Said,
+    record: ChatRecord,
+    { startsNew }: How,
+  ): Promise<Situation> {
+    const { chat, topic } = exchange;
+    const { toldAt = 0, pickedAt = 0 } = record;
     const repliesTo = startsNew ? null : said.repliesTo;
-
-    if (!text.trim() && said.files.length === 0) {
-      const next = repliesTo ? { current: repliesTo.session } : { current: record.current, wantsNew };
-      writeChat(batch, chat, { ...next, nextModel: model });
-      if (repliesTo) dispatch.wakeEarly(exchange, await dispatch.find(chat, repliesTo.session));
-      const on = model ? ` on ${model}` : "";
-      return exchange.say(`Your next message ${wantsNew && !repliesTo ? "starts a new session" : "runs"}${on}.`);
-    }
-
-    const message = { text, files: said.files, model, prefix, origin: said.id };
-    const way = route({
+    const { session: current, isHome } = await dispatch.current(exchange, record);
+    const askers = sessions.live(chat).filter(({ questions }) => questions.length > 0);
+    const topics = await Promise.all(askers.map(({ id }) => places.topicOf(chat, id)));
+    const now = Date.now();
+    return {
       replied: repliesTo && { session: await dispatch.find(chat, repliesTo.session), question: repliesTo.question },
-      current: wantsNew ? null : await dispatch.current(record.current),
-      toldAt: record.toldAt,
-      wantsNew,
-      live: sessions.live(chat),
-      now: Date.now(),
+      current,
+      toldAt,
+      isPinned: isHome || now - pickedAt < quietAfterMs || (said.isForward && now - toldAt < FORWARD_MS),
+      chatMode: preferences.of(chat).chatMode,
+      wantsNew: startsNew || (record.wantsNew ?? false),
+      live: askers.filter((_, index) => topics[index] === topic),
+      now,
       quietAfterMs,
-    });
-    switch (way.to) {
-      case "new":
-        return dispatch.toNew(exchange, message);
-      case "session":
-        return dispatch.toSession(exchange, way.subject, message);
-      case "ask":
-        return questions.askWhich(exchange, way, message);
-    }
+    };
+  }
+
+  /** A bare `/new`, or a model alone. */
+  function prepare(exchange: Exchange, { replied, wantsNew }: Situation, record: ChatRecord, model?: string): void {
+    const next = replied ? { current: replied.session.id, pickedAt: Date.now() } : { ...record, wantsNew };
+    writeChat(exchange.batch, exchange, { ...next, nextModel: model });
+    if (replied) dispatch.wakeEarly(exchange, replied.session);
+    exchange.say(
+      `Your next message ${wantsNew && !replied ? "starts a new session" : "runs"}${model ? ` on ${model}` : ""}.`,
+    );
+  }
+
+  return {
+    async take(exchange: Exchange, said: Said, how: How = {}): Promise<void> {
+      const record = await readChat(redis, exchange);
+      const situation = await situationOf(exchange, said, record, how);
+      const message = { ...messageOf(said), isForAfterTurn: how.isForAfterTurn };
+      message.model ??= record.nextModel;
+      if (!message.text.trim() && said.files.length === 0) return prepare(exchange, situation, record, message.model);
+
+      // A command, like a message for after the turn, is no answer to a question.
+      const direct = route(situation, { mayAnswer: false });
+      const target = direct.to === "session" ? direct.subject.session : null;
+      const typed = parseModel(said.text).text;
+      const invocation = typed.startsWith("/") ? parseCommand(typed) : null;
+      if (invocation) {
+        const offered = catalogs.offeredIn(target);
+        const reading = interpret(invocation, offered, ownCommands(), how.isMeant || said.files.length > 0);
+        if (reading.as === "doubtful") return doubt(exchange, said, reading.words, how);
+        if (reading.as === "command") {
+          const args = [invocation.rest, said.material].filter(Boolean).join("\n\n");
+          message.command = { name: invocation.name, args, refusal: reading.refusal };
+        }
+      }
+
+      if (record.offerFor) withdrawOffer(exchange, record.offerFor);
+      const isKnownCommand = message.command && catalogs.knows(target, message.command.name);
+      const way = isKnownCommand || how.isForAfterTurn ? direct : route(situation);
+      switch (way.to) {
+        case "new": {
+          const { after } = way;
+          return dispatch.toNew(
+            exchange,
+            message,
+            titleOf(said),
+            after && ((id) => offerOld(exchange, said, after, id)),
+          );
+        }
+        case "session":
+          return dispatch.toSession(
+            exchange,
+            way.subject,
+            way.subject.question ? { ...message, command: undefined } : message,
+          );
+        case "ask":
+          for (const { session } of way.among) dispatch.wakeEarly(exchange, session);
+          return askWhich(exchange, said, way);
+      }
+    },
   };
 }
 

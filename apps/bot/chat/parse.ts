@@ -4,13 +4,16 @@ import { MODEL_ALIASES } from "../../shared/engines.ts";
 export interface Invocation {
   name: string;
   rest: string;
+  /** In a group, a command may be for another bot. */
+  bot?: string;
 }
 
 /** `/name`, `/name@bot`, or the one word `shutdown`. A path such as `/etc/hosts` is not a command. */
 export function parseCommand(text: string): Invocation | null {
   if (/^\s*["'“‘]?shutdown[.!]?["'”’]?\s*$/i.test(text)) return { name: "kill", rest: "" };
-  const [matched, name] = /^\s*\/([a-z]\w{0,31})(?:@\w+)?(?:[.!]?\s*$|\s+)/i.exec(text) ?? [];
-  return matched && name ? { name: name.toLowerCase(), rest: text.slice(matched.length) } : null;
+  const [matched, name, bot] =
+    /^\s*\/(\p{L}(?:[\p{L}\p{N}_:-]{0,62}[\p{L}\p{N}_])?)(?:@(\w+))?(?:[.!]?\s*$|\s+)/u.exec(text) ?? [];
+  return matched && name ? { name: name.toLowerCase(), rest: text.slice(matched.length), bot } : null;
 }
 
 function knownModel(word: string, isAlone: boolean): string | null {
@@ -31,3 +34,11 @@ export function parseModel(message: string): { model?: string; prefix?: string; 
   if (model) return { model, text };
   return looksLikeModel(word) ? { model: word, prefix, text } : { text: message };
 }
+
+/** A path, a title or an id, without the quotes that people put around one. */
+export const unquoted = (text: string) => text.trim().replace(/^["'“‘«`](.*)["'”’»`]$/s, "$1");
+
+export const idIn = (text: string) =>
+  unquoted(text)
+    .toLowerCase()
+    .replace(/^[\s[]+|[\s\].]+$/g, "");

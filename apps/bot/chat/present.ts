@@ -1,108 +1,90 @@
-// Puts a session's notices into words for a phone: the result first, then one line of footer.
+// Puts a session's notices into words.
 import { LIMITS } from "../../shared/limits.ts";
-import type { TurnEnded } from "../../shared/protocol.ts";
-import { clip, duration } from "../../shared/words.ts";
+import { count } from "../../shared/words.ts";
 import type { Content } from "../outbox/letter.ts";
-import { CAPTION_CHARS, split, TEXT_CHARS } from "../outbox/split.ts";
 import type { Notice } from "../sessions/notices.ts";
-import type { Ack, Question } from "../sessions/session.ts";
-import { sessionInFooter, tag } from "./footer.ts";
+import { code, inert, join, type Piece } from "../text/rich.ts";
+import { closeQuestion, presentQuestion, presentTurn } from "./answer.ts";
+import { presentQueued, queuedKey } from "./commands/queue.ts";
+import { presentResult } from "./files/views.ts";
+import { tag } from "./footer.ts";
+import { fileLetters, letters, markdownLetters, type Speaker } from "./letters.ts";
+import { openingView, statusKey } from "./status/view.ts";
 import { describeHoldup, describeLoss, describeMove } from "./trouble.ts";
-import { LABEL_CHARS, optionButtons } from "./questions.ts";
-
-export interface Speaker {
-  session: string;
-  /** Other sessions speak in this chat too, so every message must say whose it is. */
-  inCompany: boolean;
-  now: number;
-  pathOf: (upload: string) => string;
-}
-
-const ADVICE: Record<NonNullable<TurnEnded["cause"]>, string> = {
-  credential: "The model API refused the credential. Check the key in .env, then run docker compose up -d.",
-  billing: "The model API wants payment. Check the account's balance.",
-  busy: "The model API is busy, failing or limiting requests. Wait a little.",
-  outage: "The model API could not be reached. If this lasts, check the server's network and ANTHROPIC_BASE_URL.",
-};
-
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.095 ? (amount < 0.001 ? 4 : 3) : 2)}`;
-}
-
-/** A text of any length as messages. The footer is the last line of the last one, and only that one rings. */
-function letters(
-  body: string,
-  footer: string | null,
-  { session, inCompany }: Speaker,
-): Extract<Content, { type: "text" }>[] {
-  const pieces = split(body, TEXT_CHARS - Math.max(tag(session).length, footer?.length ?? 0) - 2);
-  if (pieces.length === 0 && footer) pieces.push("");
-  return pieces.map((piece, index) => {
-    const isLast = index === pieces.length - 1;
-    // Agent text that ends like a footer gets the real one below it.
-    const signature = inCompany || sessionInFooter(piece) ? tag(session) : null;
-    const text = [piece, (isLast && footer) || signature].filter(Boolean).join("\n\n");
-    return { type: "text", text, silent: !isLast };
-  });
-}
-
-function presentTurn(turn: TurnEnded, speaker: Speaker): Content[] {
-  const name = tag(speaker.session);
-  const facts = [turn.model, dollars(turn.costUsd), duration(turn.durationMs)].filter(Boolean).join(" · ");
-  if (turn.outcome === "stopped") return letters("", `Stopped ${name}. ${facts}`, speaker);
-  const answer = turn.outcome === "unanswered" ? "The agent ended without an answer." : turn.text;
-  if (turn.outcome !== "failed") return letters(answer, `Done ${name}. ${facts}`, speaker);
-  const advice = [turn.cause && ADVICE[turn.cause], "Reply to try again."].filter(Boolean).join(" ");
-  return letters(`${turn.text}\n\n${advice}`, `Failed ${name}. ${facts}`, speaker);
-}
-
-const questionKey = (session: string, question: Question) => `question:${session}:${question.id}`;
-
-function presentQuestion(question: Question, speaker: Speaker): Content[] {
-  const { text, options } = question;
-  const spelledOut = options.some((option) => option.length > LABEL_CHARS)
-    ? options.map((option) => `• ${option}`)
-    : [];
-  const footer = `Question ${tag(speaker.session)}. ${options.length > 0 ? "Tap or type" : "Type"} your answer.`;
-  const all = letters([text, spelledOut.join("\n")].join("\n\n"), footer, speaker);
-  const closing = { buttons: optionButtons(speaker.session, question), key: questionKey(speaker.session, question) };
-  return all.map((letter, index) => (index === all.length - 1 ? { ...letter, ...closing } : letter));
-}
-
-function describeAck({ as, model }: Ack, session: string): string {
-  const verb = { new: "Started", resumed: "Resuming", "follow-up": "Continuing" }[as];
-  return `${verb} ${tag(session)}${model ? ` on ${model}` : ""}.`;
-}
 
 /** A session has one holdup at a time, so they share a key. */
 const holdupKey = (session: string) => `holdup:${session}`;
 
+export const TOO_LATE = "That edit came too late to change anything. Send it as a new message.";
+
 export function present(notice: Notice, speaker: Speaker): Content[] {
-  const name = tag(speaker.session);
-  const say = (body: string, footer: string) => letters(body, footer, speaker);
+  const { session, now } = speaker;
+  const name = tag(session);
+  const say = (body: Piece, footer: string) => letters(body, footer, speaker);
+  const mention = (body: Piece) => say(body, name).map((letter) => ({ ...letter, silent: true }));
+  const remove = (key: string): Content => ({ type: "remove", key, lastWords: `Over ${name}.` });
   switch (notice.type) {
     case "accepted":
-      return [{ type: "text", text: describeAck(notice, speaker.session), silent: true }];
-    case "passed-on":
-      return notice.origin ? [{ type: "seen", message: notice.origin }] : [];
+      return [];
+    case "status-opened":
+      return [
+        {
+          type: "text",
+          ...openingView(session, notice.status),
+          key: statusKey(session, notice.status),
+          silent: true,
+          isProgress: true,
+        },
+      ];
+    case "status-closed":
+      return [remove(statusKey(session, notice.status))];
+    case "taken":
+      return [{ type: "react", message: notice.origin, emoji: "👀" }];
+    case "revised":
+      return [{ type: "react", message: notice.origin, emoji: "✍" }];
+    case "too-late":
+      return say(TOO_LATE, name).map((letter) => ({ ...letter, replyTo: notice.origin }));
     case "turn-ended":
       return presentTurn(notice, speaker);
     case "question":
       return presentQuestion(notice.question, speaker);
-    case "question-closed": {
-      const answer = clip(notice.answer?.trim().replace(/\s+/g, " ") || "a file", 80);
-      const outcome = notice.answer === null ? `Withdrawn ${name}.` : `Answered ${name}: ${answer}`;
-      return [{ type: "edit", key: questionKey(speaker.session, notice.question), footer: outcome }];
-    }
+    case "question-closed":
+      return [closeQuestion(notice.question, notice.answer, speaker)];
     case "message":
-      return letters(notice.text, null, speaker);
-    case "file": {
-      const file = { type: "file", path: speaker.pathOf(notice.upload), name: notice.name, kind: notice.kind } as const;
-      const words = letters(notice.caption, speaker.inCompany ? name : null, speaker);
-      const caption = words.map(({ text }) => text).join("\n");
-      if (caption.length <= CAPTION_CHARS) return [{ ...file, caption }];
-      return [{ ...file, caption: speaker.inCompany ? name : "" }, ...words];
+      return markdownLetters(notice, null, speaker);
+    case "file":
+      return fileLetters(notice, speaker);
+    case "withheld": {
+      const lines = notice.files.map((file) => join(["• ", code(file.name), inert(`: ${file.why}`)]));
+      const more = notice.more > 0 && `And ${notice.more} more.`;
+      return mention(join(["Not sent from the agent's outbox:", ...lines, more, "/browse ~/outbox has them."], "\n"));
     }
+    case "servers-failed": {
+      const which = join(notice.servers.map(code), ", ");
+      return mention(
+        join(["The agent has no connection to the MCP server ", which, ". It is tried again before each turn."]),
+      );
+    }
+    case "enqueued":
+      return [presentQueued(notice.task, notice.place, session)];
+    case "dequeued":
+      return [remove(queuedKey(notice.task))];
+    case "queue-full":
+      return say(`That was not queued: ${LIMITS.queuedMessages} messages wait already. /queue shows them.`, name);
+    case "queue-dropped":
+      return mention(`Dropped ${count(notice.tasks, "queued message")}.`);
+    case "queue-held":
+      return mention(
+        `The queue, with ${count(notice.tasks, "message")}, goes on after the next turn that works. /queue shows it.`,
+      );
+    case "errand-done":
+      return presentResult(notice.result, notice.shownIn, speaker);
+    case "errands-full":
+      return say(`${LIMITS.errands} requests are waiting for the sandbox already. Try again in a moment.`, name);
+    case "errands-lost":
+      return say("The sandbox did not get to what you asked of it. Try again, after /kill if it hangs.", name);
+    case "renamed":
+      return [{ type: "topic", name: notice.title, opens: false }];
     case "history-lost":
       return say(
         "The earlier conversation could not be read, so the agent starts afresh. Its files are still there.",
@@ -111,25 +93,13 @@ export function present(notice: Notice, speaker: Speaker): Content[] {
     case "inbox-full":
       return say(`That was not passed on: ${LIMITS.waitingMessages} messages are unread. /stop drops them.`, name);
     case "held-up":
-      return [
-        {
-          type: "text",
-          key: holdupKey(speaker.session),
-          ...describeHoldup(notice.holdup, speaker.session, speaker.now),
-        },
-      ];
+      return [{ type: "text", key: holdupKey(session), ...describeHoldup(notice.holdup, session, now) }];
     case "holdup-over":
-      return [
-        {
-          type: "edit",
-          key: holdupKey(speaker.session),
-          text: notice.ack ? describeAck(notice.ack, speaker.session) : undefined,
-        },
-      ];
+      return [remove(holdupKey(session))];
     case "moved":
       return say(describeMove(notice.from, notice.snapshotAgeMs), name);
     case "refused":
-      return say(notice.reason, notice.endsTurn ? `Failed ${name}.` : name);
+      return say(notice.isOwn ? notice.reason : inert(notice.reason), notice.endsTurn ? `Failed ${name}.` : name);
     case "stopped":
       return say(notice.forced ? "The agent did not respond, so its sandbox was ended." : "", `Stopped ${name}.`);
     case "nothing-to-stop":

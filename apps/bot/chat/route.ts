@@ -1,13 +1,15 @@
 // Which session a message is for.
 import type { Subject } from "../outbox/letter.ts";
 import { isAtWork, type Question, type Session } from "../sessions/session.ts";
+import type { ChatMode } from "./preferences.ts";
 
 export interface OpenQuestion {
   session: Session;
   question: Question;
 }
 
-export type Route = { to: "new" } | { to: "session"; subject: Subject } | Ask;
+/** `after` is the session that would have had the message, had it not gone quiet. */
+export type Route = { to: "new"; after?: Session } | { to: "session"; subject: Subject } | Ask;
 
 /** `other` is a session that the message may be for instead. */
 export type Ask = { to: "ask"; among: OpenQuestion[]; other?: string };
@@ -18,6 +20,9 @@ export interface Situation {
   current: Session | null;
   /** When the current session was last given something other than an answer. */
   toldAt?: number;
+  /** The message is for the current session as surely as a reply would be. */
+  isPinned: boolean;
+  chatMode: ChatMode;
   /** A bare `/new` came just before. */
   wantsNew: boolean;
   /** The chat's sessions that may have a question open. */
@@ -35,14 +40,17 @@ function asAnswer(open: OpenQuestion[]): Route | null {
   return first ? { to: "session", subject: { session: first.session.id, question: first.question.id } } : null;
 }
 
-export function route({ replied, current, toldAt = 0, wantsNew, live, now, quietAfterMs }: Situation): Route {
+/** With `mayAnswer` off, no open question takes the message. */
+export function route(situation: Situation, { mayAnswer = true } = {}): Route {
+  const { current, toldAt = 0, isPinned, chatMode, wantsNew, live, now, quietAfterMs } = situation;
+  const replied = situation.replied ?? (isPinned && current && !wantsNew ? { session: current } : null);
   if (replied) {
-    const open = questionsOf([replied.session]);
+    const open = questionsOf(mayAnswer ? [replied.session] : []);
     const named = open.filter(({ question }) => question.id === replied.question);
     return asAnswer(named) ?? asAnswer(open) ?? { to: "session", subject: { session: replied.session.id } };
   }
-  if (wantsNew) return { to: "new" };
-  const among = questionsOf(live);
+  if (wantsNew || chatMode !== "assistant") return { to: "new" };
+  const among = questionsOf(mayAnswer ? live : []);
   const other = current && current.questions.length === 0 ? current.id : undefined;
   // The user has turned to another session since, and it has answered, so a "yes" may be meant for that one.
   const isOvertaken = current && !isAtWork(current) && among.some(({ session }) => session.activeAt < toldAt);
@@ -50,5 +58,5 @@ export function route({ replied, current, toldAt = 0, wantsNew, live, now, quiet
   const answer = asAnswer(among);
   if (answer) return answer;
   const isQuiet = !current || (!isAtWork(current) && now - current.activeAt >= quietAfterMs);
-  return isQuiet ? { to: "new" } : { to: "session", subject: { session: current.id } };
+  return isQuiet ? { to: "new", after: current ?? undefined } : { to: "session", subject: { session: current.id } };
 }

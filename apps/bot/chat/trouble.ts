@@ -1,14 +1,15 @@
 // The words for when a session is held up, or has lost its sandbox: what happened, and what to do next.
 import type { Ending } from "../../shared/store/reports.ts";
 import { clip, duration, size } from "../../shared/words.ts";
-import type { Button } from "../outbox/letter.ts";
+import type { Button, View } from "../outbox/letter.ts";
 import type { Holdup, Verdict } from "../sessions/notices.ts";
+import { inert, join, type Piece } from "../text/rich.ts";
 import { activity } from "./activity.ts";
 import { tag } from "./footer.ts";
 
 const MOST_HOLDERS = 5;
 
-export function describeHoldup(holdup: Holdup, session: string, now: number): { text: string; buttons: Button[] } {
+export function describeHoldup(holdup: Holdup, session: string, now: number): View {
   const waiting = (why: string, footer = `Queued ${tag(session)}.`, buttons: Button[] = []) => ({
     text: `${why}\n\n${footer}`,
     buttons: [...buttons, { label: "Cancel", data: `stop:${session}` }],
@@ -45,21 +46,25 @@ export function describeHoldup(holdup: Holdup, session: string, now: number): { 
         buttons: [{ label: "Stop", data: `stop:${session}` }],
       };
     case "stuck": {
-      const running = holdup.action ? ` It is running: ${holdup.action}` : "";
+      const running = holdup.action && inert(` It is running: ${holdup.action}`);
       return {
-        text: `The agent has used no CPU and no network for ${duration(holdup.quietMs)}.${running}\n\nQuiet ${tag(session)}. It may be stuck.`,
+        ...join([
+          `The agent has used no CPU and no network for ${duration(holdup.quietMs)}.`,
+          running,
+          `\n\nQuiet ${tag(session)}. It may be stuck.`,
+        ]),
         buttons: [{ label: "Stop", data: `stop:${session}` }],
       };
     }
   }
 }
 
-export function describeLoss(why: Ending | Verdict): string {
+export function describeLoss(why: Ending | Verdict): Piece {
   switch (why.cause) {
     case "memory":
       return `The sandbox ran out of memory. Its limit is ${size(why.limitBytes)}, set by SANDBOX_MEMORY.`;
     case "exit":
-      return `The agent's process ended. ${why.lastWords}`;
+      return inert(`The agent's process ended. ${why.lastWords}`);
     case "outside":
       return "The sandbox was stopped from outside, as happens when Docker or the server restarts.";
     case "wound-down":

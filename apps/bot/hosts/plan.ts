@@ -9,6 +9,7 @@ const STOP_DEADLINE_MS = 10 * SECOND_MS;
 /** A worker that restarts is back sooner, and nobody needs to hear of that. */
 const AWAY_NOTICE_MS = 20 * SECOND_MS;
 const SLOW_NOTICE_MS = MINUTE_MS;
+const ERRAND_MS = 5 * MINUTE_MS;
 const UNAWAITED_START_MS = 5 * MINUTE_MS;
 
 export interface Conditions {
@@ -81,8 +82,9 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
   const { now, sleepAfterMs, backgroundHoldMs } = conditions;
   const inState = (state: string) =>
     holders.filter((it) => stateOf(it) === state).toSorted((a, b) => a.activeAt - b.activeAt);
-  const isHeld = ({ sandbox, activeAt }: Session) =>
-    Boolean(sandbox?.backgroundTasks) && now - (sandbox?.heldSince ?? activeAt) < backgroundHoldMs;
+  const isHeld = ({ sandbox, activeAt, errands }: Session) =>
+    errands.length > 0 ||
+    (Boolean(sandbox?.backgroundTasks) && now - (sandbox?.heldSince ?? activeAt) < backgroundHoldMs);
   const resting = [...inState("idle"), ...inState("waiting")].filter((session) => !isHeld(session));
 
   const isOutdated = (session: Session) => {
@@ -106,12 +108,11 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
   return { host, free: host.slots - staying.length + owed.length, holders: staying, yielding };
 }
 
+export const takesNew = ({ pulse, isDraining }: Host) => pulse !== null && !pulse.shortOf && !isDraining;
+
 /** The hosts that would take a session which has no volume there. */
 function roomsFor({ snapshot }: Session, rooms: Room[]): Room[] {
-  return rooms.filter(
-    ({ host: { pulse, isDraining } }) =>
-      pulse && !pulse.shortOf && !isDraining && (!snapshot || snapshot.repository === pulse.repository),
-  );
+  return rooms.filter(({ host }) => takesNew(host) && (!snapshot || snapshot.repository === host.pulse?.repository));
 }
 
 const canLeave = (session: Session, rooms: Room[]) =>
@@ -125,6 +126,9 @@ function watchOver(plan: Plan, session: Session, { host }: Room, rooms: Room[], 
   if (isUnawaited(session) && restedMs(session, now) >= UNAWAITED_START_MS) return void plan.push(toSleep(session));
   if (sandbox?.stoppingSince && now - sandbox.stoppingSince >= STOP_DEADLINE_MS)
     plan.push([id, { type: "stop-overdue" }]);
+
+  if (session.errands.some(({ at }) => now - Math.max(at, sandbox?.slot?.since ?? 0) >= ERRAND_MS))
+    plan.push([id, { type: "errands-overdue" }]);
 
   // A sandbox that still talks is not lost, whatever has become of its workers.
   if (host.pulse || conditions.isLinked(id)) {

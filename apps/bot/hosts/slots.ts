@@ -2,7 +2,7 @@
 import type { Log } from "../../shared/log.ts";
 import type { Links } from "../link/links.ts";
 import type { Scaffold } from "../scaffold.ts";
-import { type Session, stateOf } from "../sessions/session.ts";
+import { inLine, type Session, stateOf } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Settings } from "../settings.ts";
 import { planSlots } from "./plan.ts";
@@ -67,7 +67,7 @@ export function createSlots({ sessions, registry, queues, scaffold, links, spare
     if (session.sandbox?.slot && !before.sandbox?.slot) enqueue(session).catch(complain);
     if (session.run !== before.run || (isAnyoneInLine && state !== stateOf(before))) {
       review()
-        .then(() => (isAnyoneInLine = sessions.live().some(({ sandbox }) => sandbox && !sandbox.slot)))
+        .then(() => (isAnyoneInLine = inLine(sessions.live()).length > 0))
         .catch(complain);
     }
   });

@@ -6,7 +6,7 @@ import type { Scaffold } from "../scaffold.ts";
 import { isSpare, newSession, type Session, spareBirth, stateOf } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Input } from "../sessions/transitions.ts";
-import { type Conditions, type Plan, restedMs, toSleep } from "./plan.ts";
+import { type Conditions, type Plan, restedMs, takesNew, toSleep } from "./plan.ts";
 import type { Host, Registry } from "./registry.ts";
 
 /** The agent reads the date and the like when it starts. */
@@ -14,8 +14,6 @@ const LIFE_MS = 6 * HOUR_MS;
 const START_MS = 2 * MINUTE_MS;
 /** Starting a spare takes CPU from a task that is on its way to the model, so it waits for that, but not for long. */
 const COURTESY_MS = 10 * SECOND_MS;
-
-const takesNew = ({ pulse, isDraining }: Host) => pulse !== null && !pulse.shortOf && !isDraining;
 
 /** One that has not started yet will start with whatever is current. */
 function isFresh({ sandbox }: Session, host: Host, scaffold: string): boolean {
@@ -48,7 +46,8 @@ export function planSpares(
     return { plan, starts: false };
   if (holders.length < host.slots) return { plan, starts: true };
   const idle = holders.filter(
-    (it) => stateOf(it) === "idle" && !it.sandbox?.backgroundTasks && restedMs(it, now) >= HOUR_MS,
+    (it) =>
+      stateOf(it) === "idle" && !it.sandbox?.backgroundTasks && it.errands.length === 0 && restedMs(it, now) >= HOUR_MS,
   );
   return {
     plan: idle
@@ -102,7 +101,7 @@ export function createSpares({ sessions, registry, scaffold, links, wanted }: Pa
     },
 
     /** Gives a new task a spare, on the host with the most room. False if none is fit, and nothing was committed. */
-    async claim(input: (spare: string) => Input, batch: Batch): Promise<boolean> {
+    async claim(input: (spare: string) => Promise<Input>, batch: Batch): Promise<boolean> {
       const [, hash] = await Promise.all([registry.refresh(), scaffold.current()]);
       function isFit(spare: Session): boolean {
         if (!isSpare(spare) || !spare.host || (spare.sandbox?.linked && !links.isUp(spare.id))) return false;

@@ -47,7 +47,8 @@ export function createWatchdog(
     for (const [index, { id, run, sandbox }] of working.entries()) {
       const sample = readJson(Vitals, samples[index] ?? null);
       if (!sample) continue;
-      const { frames, action, isHeld } = links.activity(id);
+      const { frames, progress, isHeld } = links.activity(id);
+      const action = progress?.running ?? null;
       // Its answer may be waiting for Telegram to come back.
       if (isHeld) continue;
       const pulse = feel(earlier.get(`${id} ${run}`), sample, frames);

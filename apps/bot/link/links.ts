@@ -1,16 +1,19 @@
 // The far end of every runner's link. A session has at most one socket, and it lasts no longer than its run.
-import { on } from "node:events";
+import { EventEmitter, on } from "node:events";
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type WebSocket, WebSocketServer } from "ws";
 import * as z from "zod";
+import type { Catalog } from "../../shared/catalog.ts";
 import { tryJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Log } from "../../shared/log.ts";
-import { type DownFrame, PING_INTERVAL_MS, Position, UpFrame } from "../../shared/protocol.ts";
+import type { Progress } from "../../shared/progress.ts";
+import { type DownFrame, type Event, PING_INTERVAL_MS, Position, UpFrame } from "../../shared/protocol.ts";
 import { Budget } from "../budget.ts";
 import type { Outbox } from "../outbox/outbox.ts";
+import { ALBUM_IMAGES } from "../outbox/priority.ts";
 import type { Seals } from "../sessions/seal.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
@@ -26,7 +29,8 @@ interface Link {
   sent: Set<string> | null;
   sealedFor?: number;
   frames: number;
-  action: string | null;
+  progress: Progress | null;
+  catalog: Catalog | null;
   unansweredPings: number;
   /** The bot is not reading it, so its silence means nothing. */
   isHeld: boolean;
@@ -34,13 +38,16 @@ interface Link {
 
 /**
  * A session with this many letters in the outbox is not read until some have left, and its journal holds the rest.
- * The first is small, so that a flood of messages puts little ahead of another session's answer.
+ * For chatter it is small, so that a flood of messages puts little ahead of another session's answer.
  */
-const MOST_LETTERS = { chatter: 3, other: 40 };
+function mostLetters(event: Event): number {
+  if (event.type === "file" && event.kind === "image") return ALBUM_IMAGES + 2;
+  return ["message", "file", "withheld", "servers"].includes(event.type) ? 3 : 40;
+}
 
 const send = (link: Link, frame: DownFrame) => link.socket.send(JSON.stringify(frame));
 
-export class Links {
+export class Links extends EventEmitter<{ catalog: [session: string, catalog: Catalog] }> {
   readonly #sessions: Sessions;
   readonly #outbox: Outbox;
   readonly #seals: Seals;
@@ -49,6 +56,7 @@ export class Links {
   readonly #links = new Map<string, Link>();
 
   constructor(sessions: Sessions, outbox: Outbox, seals: Seals, log: Log) {
+    super();
     this.#seals = seals;
     this.#sessions = sessions;
     this.#outbox = outbox;
@@ -62,14 +70,18 @@ export class Links {
     return socket !== undefined && socket.readyState === socket.OPEN;
   }
 
-  /** How much the runner has said on this socket, and the tool that it says is running. */
-  activity(session: string): { frames: number; action: string | null; isHeld: boolean } {
+  /** How much the runner has said on this socket, and what it last said of its turn. */
+  activity(session: string): { frames: number; progress: Progress | null; isHeld: boolean } {
     const link = this.#links.get(session);
     return {
       frames: link?.frames ?? 0,
       isHeld: link?.isHeld ?? false,
-      action: (this.isUp(session) && link?.action) || null,
+      progress: (this.isUp(session) && link?.progress) || null,
     };
+  }
+
+  catalogOf(session: string): Catalog | null {
+    return this.#links.get(session)?.catalog ?? null;
   }
 
   accept(session: Session, request: IncomingMessage, connection: Duplex, head: Buffer): void {
@@ -82,7 +94,8 @@ export class Links {
         budget: earlier?.budget ?? new Budget(200, 10),
         sent: null,
         frames: 0,
-        action: null,
+        progress: null,
+        catalog: null,
         unansweredPings: 0,
         isHeld: false,
       };
@@ -109,17 +122,18 @@ export class Links {
       const frame = tryJson(Frame, String(data));
       if (!frame) throw new Error("The runner sent something that is not a frame.");
       if (frame.type === "event") {
-        const kind = frame.event.type === "message" || frame.event.type === "file" ? "chatter" : "other";
         link.isHeld = true;
         // A spare gets its chat after it has linked.
         const { chat } = this.#sessions.awake(session.id) ?? session;
         await this.#outbox
-          .roomFor(chat, session.id, MOST_LETTERS[kind], closed.signal)
+          .roomFor(chat, session.id, mostLetters(frame.event), closed.signal)
           .finally(() => (link.isHeld = false));
       }
       if (this.#links.get(session.id) !== link) return;
       link.frames += 1;
-      if (frame.type === "doing") link.action = frame.action;
+      if (frame.type === "event" && frame.event.type === "turn-ended") link.progress = null;
+      if (frame.type === "progress") link.progress = frame.progress;
+      else if (frame.type === "catalog") this.emit("catalog", session.id, (link.catalog = frame.catalog));
       else if (frame.type === "hello") await this.#welcome(session.id, link, run);
       else {
         if (frame.type === "event") await this.#sessions.apply(session.id, frame);
@@ -146,7 +160,7 @@ export class Links {
   }
 
   #sync(session: Session): void {
-    const { id, run, chat, sandbox, inbox } = session;
+    const { id, run, chat, sandbox } = session;
     const link = this.#links.get(id);
     if (!link) return;
     if (!sandbox || link.run !== run) {
@@ -157,7 +171,8 @@ export class Links {
     // A spare's seal is replaced before its first prompt, so a volume with work in it never passes for a spare's.
     if (link.sealedFor !== chat) send(link, { type: "seal", seal: this.#seals.make(session) });
     link.sealedFor = chat;
-    for (const command of inbox) if (!link.sent.has(command.id)) send(link, { type: "command", command });
-    link.sent = new Set(inbox.map((command) => command.id));
+    const commands = [...session.inbox, ...session.errands];
+    for (const command of commands) if (!link.sent.has(command.id)) send(link, { type: "command", command });
+    link.sent = new Set(commands.map((command) => command.id));
   }
 }

@@ -1,115 +1,158 @@
-// Turns one letter into one call to Telegram.
-import { createReadStream, existsSync } from "node:fs";
+// Turns a letter into one call to Telegram.
 import { isDeepStrictEqual } from "node:util";
-import { type Api, GrammyError, InputFile } from "grammy";
+import { type Api, GrammyError } from "grammy";
+import type { InlineKeyboardButton, Message } from "grammy/types";
 import { Refusal } from "../../shared/errors.ts";
-import { MB } from "../../shared/limits.ts";
 import { clip } from "../../shared/words.ts";
 import type { Batch } from "../batch.ts";
-import { TEXT_CHARS } from "./split.ts";
-import type { Button, Content, Letter } from "./letter.ts";
-import type { MessageIndex } from "./messages.ts";
 import { within } from "../telegram/signal.ts";
-
-/** A preview would make Telegram fetch a URL that the agent chose. */
-const NO_PREVIEW = { link_preview_options: { is_disabled: true } };
+import { join, slice } from "../text/rich.ts";
+import { TEXT_CHARS } from "../text/split.ts";
+import { sendFiles } from "./files.ts";
+import type { Button, ContentOf, Letter, View } from "./letter.ts";
+import type { MessageIndex } from "./messages.ts";
+import type { Places } from "./places.ts";
+import { Rerouted } from "./verdict.ts";
 
 const CALL_MS = 30_000;
 const FILE_TRIES = 6;
-const REFUSED = "Telegram refused a message";
+const TOPIC_CHARS = 128;
 
-const keyboard = (buttons: Button[]) => ({
-  reply_markup:
-    buttons.length > 0
-      ? { inline_keyboard: buttons.map(({ label, data }) => [{ text: label, callback_data: data }]) }
-      : undefined,
-});
-
-/** Adds to the batch what must be remembered of the call. */
-export type Deliver = (letter: Letter, batch: Batch, failures: number) => Promise<void>;
-
-export function createDeliver(api: Api, index: MessageIndex): Deliver {
-  async function sendFile(chat: number, { path, name, kind, caption }: Extract<Content, { type: "file" }>) {
-    if (!existsSync(path)) throw new Refusal("Berth no longer has it");
-    // The name goes into a header unquoted.
-    const file = new InputFile(
-      () => createReadStream(path, { highWaterMark: MB }),
-      name.replace(/[\p{Cc}";\\/]/gu, "_"),
-    );
-    switch (kind) {
-      case "image":
-        return api.sendPhoto(chat, file, { caption });
-      case "video":
-        return api.sendVideo(chat, file, { caption, supports_streaming: true });
-      case "file":
-        return api.sendDocument(chat, file, { caption });
-    }
-  }
-
-  return async ({ chat, subject, content }, batch, failures) => {
-    switch (content.type) {
-      case "text": {
-        const { text, silent, replyTo, buttons = [], key } = content;
-        const sent = await api.sendMessage(
-          chat,
-          text,
-          {
-            ...NO_PREVIEW,
-            disable_notification: silent,
-            reply_parameters: replyTo ? { message_id: replyTo, allow_sending_without_reply: true } : undefined,
-            ...keyboard(buttons),
-          },
-          within(CALL_MS),
-        );
-        if (subject) index.writeSubject(batch, chat, sent.message_id, subject);
-        if (key) index.writeOpen(batch, chat, key, { id: sent.message_id, text, buttons });
-        return;
-      }
-      case "file": {
-        const sent = await sendFile(chat, content).catch(async (error: unknown) => {
-          if (failures < FILE_TRIES || (error instanceof GrammyError && error.error_code < 500)) throw error;
-          // Telegram answers, so it is this file that fails, and the chat must not wait on it for ever.
-          await api.getMe(within(CALL_MS));
-          throw new Refusal("the upload kept failing");
-        });
-        if (subject) index.writeSubject(batch, chat, sent.message_id, subject);
-        return;
-      }
-      case "seen":
-        await api.setMessageReaction(chat, content.message, [{ type: "emoji", emoji: "👀" }], {}, within(CALL_MS));
-        return;
-      case "edit": {
-        const { key, footer, buttons = [] } = content;
-        const open = await index.readOpen(chat, key);
-        if (!open) return;
-        const body = content.text ?? open.text;
-        const text = clip(footer ? body.slice(0, body.lastIndexOf("\n") + 1) + footer : body, TEXT_CHARS);
-        const edited = { id: open.id, text, buttons };
-        index.writeOpen(batch, chat, key, content.buttons ? edited : null);
-        if (isDeepStrictEqual(edited, open)) return;
-        await api.editMessageText(chat, open.id, text, { ...NO_PREVIEW, ...keyboard(buttons) }, within(CALL_MS));
-        return;
-      }
-    }
-  };
+export interface Courier {
+  /** Adds to the batch what must be remembered of the call. `album` are further images that go with the letter's. */
+  deliver(letter: Letter, album: Letter[], batch: Batch, failures: number): Promise<void>;
+  /** Edits an open message, and remembers nothing of it. */
+  glance(chat: number, key: string, view: View): Promise<void>;
 }
 
-export type Verdict = { retryInMs: number } | { instead: Content | null };
-
-/** What to do about a failed call. Telegram's own refusal is final; anything else may pass. */
-export function judge(error: unknown, content: Content, failures: number): Verdict {
-  if (error instanceof GrammyError && error.error_code === 429) {
-    return { retryInMs: (error.parameters.retry_after ?? 1) * 1000 };
+export function createCourier(api: Api, index: MessageIndex, places: Places): Courier {
+  async function optionsOf({ entities, buttons = [] }: View) {
+    const rows: InlineKeyboardButton[][] = [];
+    const keyOf = async ({ label, data }: Button) => ({
+      text: label.toWellFormed(),
+      callback_data: await index.shorten(data),
+    });
+    for (const [at, key] of (await Promise.all(buttons.map(keyOf))).entries())
+      rows.push([...((buttons[at]?.beside && rows.pop()) || []), key]);
+    return {
+      entities,
+      // A preview would make Telegram fetch a URL that the agent chose.
+      link_preview_options: { is_disabled: true },
+      reply_markup: rows.length > 0 ? { inline_keyboard: rows } : undefined,
+    };
   }
-  const isFinal = error instanceof GrammyError && [400, 403, 413].includes(error.error_code);
-  if (!isFinal && !(error instanceof Refusal)) return { retryInMs: Math.min(250 * 2 ** failures, 10_000) };
 
-  const reason = error instanceof GrammyError ? error.description : error.message;
-  if (content.type === "text" && reason.startsWith("Bad Request") && !content.text.startsWith(REFUSED)) {
-    const footer = clip(content.text.slice(content.text.lastIndexOf("\n") + 1), 200);
-    return { instead: { type: "text", text: `${REFUSED} (${reason}). Ask for it as a file. It ended:\n\n${footer}` } };
+  async function rewrite(chat: number, message: number, view: View): Promise<void> {
+    await api.editMessageText(
+      places.addressOf(chat),
+      message,
+      view.text.toWellFormed(),
+      await optionsOf(view),
+      within(CALL_MS),
+    );
   }
-  if (content.type !== "file") return { instead: null };
-  if (content.kind !== "file") return { instead: { ...content, kind: "file" } };
-  return { instead: { type: "text", text: `Could not send ${content.name} (${reason}). It is still in the session.` } };
+
+  async function edit(
+    chat: number,
+    { key, footer, buttons, ...given }: ContentOf<"edit">,
+    batch: Batch,
+  ): Promise<void> {
+    if (typeof key === "number")
+      return rewrite(chat, key, { text: given.text ?? "", entities: given.entities, buttons });
+    const open = await index.readOpen(chat, key);
+    if (!open) return;
+    const body = given.text === undefined ? open : { text: given.text, entities: given.entities ?? [] };
+    const { text, entities } = footer ? join([slice(body, 0, body.text.lastIndexOf("\n") + 1), footer]) : body;
+    const edited = { id: open.id, text: clip(text, TEXT_CHARS), entities, buttons: buttons ?? [] };
+    index.writeOpen(batch, chat, key, buttons ? edited : null);
+    if (!isDeepStrictEqual(edited, open)) await rewrite(chat, open.id, edited);
+  }
+
+  async function call(letter: Letter, album: Letter[], topic: number | undefined, batch: Batch): Promise<Message[]> {
+    const { chat, subject, content } = letter;
+    const address = places.addressOf(chat);
+    switch (content.type) {
+      case "text": {
+        const { silent, replyTo, entities = [], buttons = [], key } = content;
+        const text = content.text.toWellFormed();
+        const options = {
+          ...(await optionsOf(content)),
+          message_thread_id: topic,
+          disable_notification: silent,
+          reply_parameters: replyTo ? { message_id: replyTo, allow_sending_without_reply: true } : undefined,
+        };
+        const sent = await api.sendMessage(address, text, options, within(CALL_MS));
+        if (key) index.writeOpen(batch, chat, key, { id: sent.message_id, text, entities, buttons });
+        return [sent];
+      }
+      case "file":
+        return sendFiles(
+          api,
+          address,
+          topic,
+          content,
+          album.flatMap((it) => (it.content.type === "file" ? it.content : [])),
+        );
+      case "react":
+        await api.setMessageReaction(
+          address,
+          content.message,
+          [{ type: "emoji", emoji: content.emoji }],
+          {},
+          within(CALL_MS),
+        );
+        return [];
+      case "edit":
+        await edit(chat, content, batch);
+        return [];
+      case "remove": {
+        const { key } = content;
+        const id = typeof key === "number" ? key : (await index.readOpen(chat, key))?.id;
+        if (typeof key === "string") index.writeOpen(batch, chat, key, null);
+        if (id) await api.deleteMessage(address, id, within(CALL_MS));
+        return [];
+      }
+      case "topic": {
+        const [session, name] = [subject?.session ?? "", clip(content.name, TOPIC_CHARS)];
+        const own = await places.ownTopicOf(chat, session);
+        if (own && !content.opens) await api.editForumTopic(address, own, { name }, within(CALL_MS));
+        if (own || !content.opens) return [];
+        const opened = await api.createForumTopic(address, name, {}, within(CALL_MS));
+        places.put(batch, chat, session, opened.message_thread_id, { isOwn: true });
+        return [];
+      }
+    }
+  }
+
+  return {
+    async deliver(letter, album, batch, failures) {
+      const { chat, subject, content } = letter;
+      const topic = letter.topic ?? (subject && (await places.topicOf(chat, subject.session)));
+      try {
+        const sent = await call(letter, album, topic || undefined, batch);
+        if (subject) for (const { message_id } of sent) index.writeSubject(batch, chat, message_id, subject);
+      } catch (error) {
+        const refusal = error instanceof GrammyError && error.error_code < 500 ? error : null;
+        const moved = refusal?.parameters.migrate_to_chat_id;
+        if (moved && moved !== places.addressOf(chat)) {
+          await places.follow(chat, moved);
+          throw new Rerouted(letter);
+        }
+        if (topic && /thread not found|TOPIC_(CLOSED|DELETED)/.test(refusal?.description ?? "")) {
+          if (subject && !refusal?.description.includes("CLOSED")) places.put(batch, chat, subject.session, undefined);
+          await batch.commit();
+          throw new Rerouted({ ...letter, topic: 0 });
+        }
+        if (refusal || content.type !== "file" || failures < FILE_TRIES) throw error;
+        // Telegram answers, so it is this file that fails, and the chat must not wait on it for ever.
+        await api.getMe(within(CALL_MS));
+        throw new Refusal("the upload kept failing");
+      }
+    },
+
+    async glance(chat, key, view) {
+      const open = await index.readOpen(chat, key);
+      if (open) await rewrite(chat, open.id, view);
+    },
+  };
 }

@@ -1,4 +1,4 @@
-// Everything said in a chat waits here, on disk, and leaves in order and within the chat's flood budget.
+// Everything said in a chat waits here, on disk, until Telegram has taken it or has refused it for good.
 import { EventEmitter, once } from "node:events";
 import { rm } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,27 +6,20 @@ import type { Redis } from "ioredis";
 import { messageOf } from "../../shared/errors.ts";
 import type { Log } from "../../shared/log.ts";
 import { Batch } from "../batch.ts";
-import { Budget } from "../budget.ts";
-import { type Deliver, judge } from "./deliver.ts";
-import { type Content, Letter, type Subject } from "./letter.ts";
-import { nextLetter } from "./priority.ts";
+import type { Budget } from "../budget.ts";
+import type { Courier } from "./deliver.ts";
+import { Lane } from "./lane.ts";
+import { type Content, Letter, type Place, spooled, type Subject, type View } from "./letter.ts";
+import { fallback, floodWaitMs, isFinal, Rerouted } from "./verdict.ts";
 
 const OUTBOX_KEY = "berth:outbox";
 
-interface Retry {
-  letter: Letter;
-  inMs: number;
-}
-
-interface Lane {
-  letters: Letter[];
-  budget: Budget;
-  rouse?: () => void;
-}
+/** `apart`: Telegram refused the album, so each of its images is tried alone. */
+type Retry = { letter: Letter; inMs: number } | "apart" | null;
 
 export class Outbox {
   readonly #redis: Redis;
-  readonly #deliver: Deliver;
+  readonly #courier: Courier;
   readonly #log: Log;
   readonly #lanes = new Map<number, Lane>();
   readonly #departures = new EventEmitter<{ left: [] }>().setMaxListeners(0);
@@ -35,9 +28,9 @@ export class Outbox {
   /** Calls whose outcome is not on disk yet. */
   readonly #underWay = new Set<Promise<unknown>>();
 
-  constructor(redis: Redis, deliver: Deliver, log: Log) {
+  constructor(redis: Redis, courier: Courier, log: Log) {
     this.#redis = redis;
-    this.#deliver = deliver;
+    this.#courier = courier;
     this.#log = log;
   }
 
@@ -45,15 +38,19 @@ export class Outbox {
     const letters = (await this.#redis.hvals(OUTBOX_KEY)).map((text) => Letter.parse(JSON.parse(text)));
     for (const letter of letters.toSorted((a, b) => a.id - b.id)) {
       this.#lastId = letter.id;
-      this.#queue(letter);
+      this.#laneOf(letter.chat).add(letter);
     }
   }
 
   /** The letter leaves once the batch is committed. */
-  post(batch: Batch, chat: number, content: Content, subject?: Subject): void {
-    const letter = { id: ++this.#lastId, chat, subject, content };
+  post(batch: Batch, { chat, topic }: Place, content: Content, subject?: Subject): void {
+    const letter = { id: ++this.#lastId, chat, topic, subject, content };
     batch.write("HSET", OUTBOX_KEY, letter.id, JSON.stringify(letter));
-    batch.afterwards(() => this.#queue(letter));
+    batch.afterwards(() => this.#laneOf(chat).add(letter));
+  }
+
+  glance(chat: number, key: string, draw: () => View | null): void {
+    this.#laneOf(chat).glance(key, draw);
   }
 
   /** Resolves when the session has fewer than `most` letters waiting. */
@@ -69,62 +66,59 @@ export class Outbox {
   }
 
   holdsFile(path: string): boolean {
-    const letters = [...this.#lanes.values()].flatMap((lane) => lane.letters);
-    return letters.some(({ content }) => content.type === "file" && content.path === path);
+    return [...this.#lanes.values()].some((lane) => lane.letters.some((letter) => spooled(letter) === path));
   }
 
-  #queue(letter: Letter): void {
-    // Telegram allows a chat about one message a second, and short bursts.
-    const lane = this.#lanes.get(letter.chat) ?? { letters: [], budget: new Budget(5, 1000) };
-    this.#lanes.set(letter.chat, lane);
-    if (lane.letters.push(letter) === 1) void this.#drain(lane);
-    else lane.rouse?.();
+  #laneOf(chat: number): Lane {
+    const lane =
+      this.#lanes.get(chat) ??
+      new Lane(chat, {
+        isClosed: () => this.#isClosed,
+        send: (letter, album, budget) => this.#send(letter, album, budget),
+        discard: (letters) => this.#strike(new Batch(this.#redis), letters),
+        glance: (key, view) => this.#courier.glance(chat, key, view),
+        left: () => this.#departures.emit("left"),
+      });
+    this.#lanes.set(chat, lane);
+    return lane;
   }
 
-  async #drain(lane: Lane): Promise<void> {
-    let overtaken = 0;
-    while (!this.#isClosed) {
-      const next = nextLetter(lane.letters, lane.budget.waitMs(performance.now(), 1) === 0, overtaken);
-      if (!next) return;
-      const waitMs = lane.budget.waitMs(performance.now(), next.reserve);
-      if (waitMs > 0) {
-        // A letter that comes meanwhile may go first.
-        await new Promise<void>((resolve) => void setTimeout((lane.rouse = resolve), waitMs));
-        continue;
-      }
-      await this.#send(next.letter, lane.budget);
-      overtaken = next.letter === lane.letters[0] ? 0 : overtaken + 1;
-      lane.letters.splice(lane.letters.indexOf(next.letter), 1);
-      this.#departures.emit("left");
-    }
-  }
-
-  /** Tries until Telegram has taken the letter or has refused it for good. */
-  async #send(letter: Letter, budget: Budget): Promise<void> {
-    for (let failures = 0, next: Retry | null = { letter, inMs: 0 }; next; failures++) {
-      const waitMs = Math.max(next.inMs, budget.waitMs(performance.now()));
-      if (waitMs > 0) await sleep(waitMs);
+  async #send(letter: Letter, album: Letter[], budget: Budget): Promise<void> {
+    let next: Retry = { letter, inMs: 0 };
+    for (let failures = 0; next && next !== "apart"; failures++) {
+      budget.pause(performance.now() + next.inMs);
+      for (let waitMs; (waitMs = budget.waitMs(performance.now())) > 0;) await sleep(waitMs);
       if (this.#isClosed) return;
       budget.spend(performance.now());
-      const attempt: Promise<Retry | null> = this.#attempt(next.letter, failures);
+      const attempt: Promise<Retry> = this.#attempt(next.letter, album, failures);
       this.#underWay.add(attempt);
       next = await attempt;
       this.#underWay.delete(attempt);
     }
-    if (letter.content.type === "file") await rm(letter.content.path, { force: true });
+    for (const each of [letter, ...album]) {
+      const path = spooled(each);
+      if (next === "apart") await this.#send(each, [], budget);
+      else if (path) await rm(path, { force: true });
+    }
   }
 
-  async #attempt(letter: Letter, failures: number): Promise<Retry | null> {
+  async #attempt(letter: Letter, album: Letter[], failures: number): Promise<Retry> {
     const batch = new Batch(this.#redis);
     try {
-      await this.#deliver(letter, batch, failures);
+      await this.#courier.deliver(letter, album, batch, failures);
     } catch (error) {
       this.#log.warn({ session: letter.subject?.session, cause: messageOf(error) }, "Telegram did not take a message");
-      const verdict = judge(error, letter.content, failures);
-      if ("retryInMs" in verdict) return { letter, inMs: verdict.retryInMs };
-      if (verdict.instead) return { letter: { ...letter, content: verdict.instead }, inMs: 0 };
+      if (error instanceof Rerouted) return { letter: error.letter, inMs: 0 };
+      if (!isFinal(error)) return { letter, inMs: floodWaitMs(error) || Math.min(250 * 2 ** failures, 10_000) };
+      if (album.length > 0) return "apart";
+      const content = fallback(letter.content, error);
+      if (content) return { letter: { ...letter, content }, inMs: 0 };
     }
-    await batch.write("HDEL", OUTBOX_KEY, letter.id).commit();
+    await this.#strike(batch, [letter, ...album]);
     return null;
+  }
+
+  #strike(batch: Batch, letters: Letter[]): Promise<void> {
+    return batch.write("HDEL", OUTBOX_KEY, ...letters.map(({ id }) => id)).commit();
   }
 }

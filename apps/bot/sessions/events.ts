@@ -1,9 +1,11 @@
 // What a runner's events do to a record.
 import { LIMITS } from "../../shared/limits.ts";
 import type { Event, TurnEnded } from "../../shared/protocol.ts";
+import { finishErrand } from "./errands.ts";
 import { carryOn, endHoldup, unblock, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
 import { holdUp } from "./placement.ts";
+import { finishHandoff, startNext } from "./prompts.ts";
 import { nothingCarried, type Session, stateOf } from "./session.ts";
 
 /** An event of an earlier run, replayed from the journal, is shown but says nothing about the present sandbox. */
@@ -23,17 +25,27 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
       return [];
     case "taken": {
       const interrupted = session.inbox.some(({ id, type }) => type === "interrupt" && event.commands.includes(id));
+      const waited = session.inbox.flatMap((it) =>
+        it.type === "prompt" && it.hasWaited && event.commands.includes(it.id) ? (it.origins?.slice(0, 1) ?? []) : [],
+      );
       settle(event.commands);
-      if (!interrupted || !sandbox?.stoppingSince) return [];
+      if (!interrupted || !sandbox?.stoppingSince) return waited.map((origin) => ({ type: "taken", origin }));
       sandbox.stoppingSince = null;
       return [{ type: "stopped", forced: false }];
     }
-    case "refused":
+    case "refused": {
+      const isOwn = session.inbox.some((it) => it.type === "prompt" && it.command?.refusal === event.reason);
       settle([event.command]);
-      return [{ type: "refused", reason: event.reason, endsTurn: stateOf(session) === "idle" }];
+      const endsTurn = stateOf(session) === "idle";
+      if (endsTurn && session.handoff === "writing") session.handoff = null;
+      return [
+        { type: "refused", reason: event.reason, endsTurn: endsTurn && !isOwn, isOwn },
+        ...startNext(session, world),
+      ];
+    }
     case "turn-ended":
       if (sandbox) sandbox.turnSince = null;
-      if (event.outcome === "empty") return [];
+      if (event.outcome === "empty") return startNext(session, world);
       if (sandbox && event.outcome === "stopped") sandbox.stoppingSince = null;
       replayed(true);
       return [...endHoldup(session), ...endTurn(session, event, world)];
@@ -53,7 +65,15 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
     }
     case "retrying":
       return sandbox ? holdUp(session, { by: "retrying", status: event.status }) : [];
+    case "servers": {
+      const servers = event.failed.filter((name) => !session.failedServers.includes(name));
+      session.failedServers = event.failed;
+      return servers.length > 0 ? [{ type: "servers-failed", servers }] : [];
+    }
+    case "errand-done":
+      return finishErrand(session, event.errand, event.result);
     case "message":
+    case "withheld":
     case "file":
       return sandbox?.stoppingSince ? [] : [event];
     case "history-lost":
@@ -83,5 +103,12 @@ function endTurn(session: Session, turn: TurnEnded, world: World): Notice[] {
   }
   if (sandbox) sandbox.heldSince ??= world.now;
   session.carried = nothingCarried();
-  return [{ ...turn, costUsd: carried.costUsd, durationMs: carried.durationMs }];
+  const ended = {
+    ...turn,
+    costUsd: carried.costUsd,
+    durationMs: carried.durationMs,
+    isHandoff: finishHandoff(session, turn),
+  };
+  if (turn.outcome !== "failed") return [ended, ...startNext(session, world)];
+  return session.queue.length > 0 ? [ended, { type: "queue-held", tasks: session.queue.length }] : [ended];
 }

@@ -1,5 +1,6 @@
 // The sets by which sessions are found without reading them all. They are written with each record.
 import type { Redis } from "ioredis";
+import * as z from "zod";
 import { WORKING_KEY } from "../../shared/store/hosts.ts";
 import type { Batch } from "../batch.ts";
 import { isSpare, isUnsaved, type Session, stateOf } from "./session.ts";
@@ -10,6 +11,8 @@ const UNMEASURED_KEY = "berth:sessions:unmeasured";
 const ACTIVE_KEY = "berth:sessions:by-activity";
 const SIZE_KEY = "berth:sessions:by-size";
 const CACHE_KEY = "berth:sessions:by-cache";
+/** Each member is an id, a space, and the words by which it is found. */
+const historyKey = (chat: number) => `berth:sessions:in:${chat}`;
 const hostKey = (host: string) => `berth:sessions:on:${host}`;
 
 /** Awake, being killed, or with a question open. Only these are kept in memory. */
@@ -34,14 +37,58 @@ function entriesOf(session: Session | null): Map<string, number> {
   return new Map(entries.filter((entry) => entry !== false));
 }
 
+const fold = (text: string) => text.normalize("NFKC").toLowerCase();
+const idIn = (member: string) => member.slice(0, member.indexOf(" "));
+const escapeGlob = (text: string) => text.replace(/[*?[\]\\]/g, "\\$&");
+
+function memberOf(session: Session | null): string | null {
+  if (!session || session.standing === "deleted" || isSpare(session)) return null;
+  return fold(`${session.id} ${session.gist.startsWith(session.title) ? "" : session.title} ${session.gist}`);
+}
+
 export function writeIndexes(batch: Batch, before: Session | null, after: Session): void {
+  const [old, member] = [memberOf(before), memberOf(after)];
+  if (before && old && (old !== member || before.chat !== after.chat))
+    batch.write("ZREM", historyKey(before.chat), old);
+  if (member && (old !== member || before?.activeAt !== after.activeAt || before.chat !== after.chat))
+    batch.write("ZADD", historyKey(after.chat), after.activeAt, member);
+
   const [was, is] = [entriesOf(before), entriesOf(after)];
   for (const key of was.keys()) if (!is.has(key)) batch.write("ZREM", key, after.id);
   for (const [key, score] of is) if (was.get(key) !== score) batch.write("ZADD", key, score, after.id);
 }
 
 export function createIndexes(redis: Redis) {
+  /** The latest first. */
+  async function matching(chat: number, glob: string): Promise<string[]> {
+    const found = new Map<string, number>();
+    for await (const some of redis.zscanStream(historyKey(chat), { match: glob, count: 20_000 })) {
+      const flat = z.array(z.string()).parse(some);
+      for (let at = 0; at < flat.length; at += 2) found.set(flat[at] ?? "", Number(flat[at + 1]));
+    }
+    return [...found].sort((a, b) => b[1] - a[1]).map(([member]) => member);
+  }
+
   return {
+    /** A part of a chat's sessions that have all of these words, the latest first. */
+    async history(chat: number, search: string, from: number, most: number): Promise<{ ids: string[]; total: number }> {
+      const words = fold(search)
+        .split(/\s+/)
+        .filter(Boolean)
+        .sort((a, b) => b.length - a.length);
+      if (!words[0]) {
+        const [some, total] = await Promise.all([
+          redis.zrevrange(historyKey(chat), from, from + most - 1),
+          redis.zcard(historyKey(chat)),
+        ]);
+        return { ids: some.map(idIn), total };
+      }
+      const all = (await matching(chat, `*${escapeGlob(words[0])}*`)).filter((it) =>
+        words.every((word) => it.includes(word)),
+      );
+      return { ids: all.slice(from, from + most).map(idIn), total: all.length };
+    },
+    withPrefix: async (chat: number, prefix: string) => (await matching(chat, `${escapeGlob(prefix)}*`)).map(idIn),
     live: () => redis.zrange(LIVE_KEY, 0, "-1"),
     all: () => redis.zrange(ACTIVE_KEY, 0, "-1"),
     total: () => redis.zcard(ACTIVE_KEY),

@@ -1,5 +1,4 @@
 // The steps that transitions are made of. Each changes the draft of a record, and gives the notices that follow.
-import type { Command } from "../../shared/protocol.ts";
 import type { Notice } from "./notices.ts";
 import { nothingCarried, type Session } from "./session.ts";
 
@@ -49,13 +48,18 @@ export function unblock(session: Session): void {
 export function endHoldup({ sandbox }: Session): Notice[] {
   if (!sandbox?.holdup) return [];
   sandbox.holdup = null;
-  return [{ type: "holdup-over", ack: null }];
+  return [{ type: "holdup-over" }];
 }
 
 export function dropWork(session: Session): Notice[] {
-  session.inbox = [];
-  session.carried = nothingCarried();
-  return session.questions.splice(0).map((question) => ({ type: "question-closed", question, answer: null }));
+  Object.assign(session, { inbox: [], parked: [], errands: [], carried: nothingCarried() });
+  if (session.handoff === "writing") session.handoff = null;
+  const dropped = session.queue.splice(0);
+  return [
+    ...session.questions.splice(0).map((question) => ({ type: "question-closed", question, answer: null }) as const),
+    ...dropped.map((task) => ({ type: "dequeued", task }) as const),
+    ...(dropped.length > 0 ? [{ type: "queue-dropped", tasks: dropped.length } as const] : []),
+  ];
 }
 
 /** Ends the run on the user's word. What its journal still holds is never shown. */
@@ -75,7 +79,7 @@ export function carryOn(session: Session, why: string, { commandId }: World): vo
   session.inbox.push({ type: "prompt", id: commandId, text: `[Berth] ${why} ${CARRY_ON}`, files: [] });
 }
 
-const isCarryOn = (command: Command) => command.type === "prompt" && command.text.endsWith(CARRY_ON);
+const isCarryOn = (command: Session["inbox"][number]) => command.type === "prompt" && command.text.endsWith(CARRY_ON);
 
 function forgetCarryOn(session: Session): void {
   session.inbox = session.inbox.filter((command) => !isCarryOn(command));
@@ -97,12 +101,23 @@ export function mergeCarryOn(session: Session): void {
   news.text = [news.text, "[Berth] You may not have seen this from the user yet:", ...texts].join("\n\n");
   news.files = earlier.flatMap(({ files }) => files);
   news.model = earlier.findLast(({ model, prefix }) => model && !prefix)?.model;
+  news.isFresh = earlier.some(({ isFresh }) => isFresh);
   session.inbox = prompts.slice(earlier.length);
 }
 
+export function leaveNote(session: Session, note: string): void {
+  session.note = [session.note, `[Berth] ${note}`].filter(Boolean).join("\n\n");
+}
+
+/** One of the agent's commands has no room for a note, so that waits for the first prompt in words. */
 export function passNote(session: Session): void {
-  const first = session.inbox.find((command) => command.type === "prompt");
+  const prompts = session.inbox.filter((command) => command.type === "prompt");
+  if (prompts[0] && session.handoff === "written") {
+    prompts[0].isFresh = true;
+    session.handoff = null;
+  }
+  const first = prompts.find(({ command }) => !command);
   if (!first || session.note === null) return;
-  first.text = `[Berth] ${session.note}\n\n${first.text}`;
+  first.text = `${session.note}\n\n${first.text}`;
   session.note = null;
 }

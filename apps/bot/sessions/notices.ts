@@ -1,6 +1,7 @@
+import type { ErrandResult } from "../../shared/errands.ts";
 import type { Event, TurnEnded } from "../../shared/protocol.ts";
 import type { Ending } from "../../shared/store/reports.ts";
-import type { Ack, Question, Session } from "./session.ts";
+import type { Ack, Question, Session, Status, Task } from "./session.ts";
 
 /** Why nothing happens. */
 export type Holdup =
@@ -19,15 +20,24 @@ export type Verdict =
 
 /** What a session's user should hear of. A front end puts it into words. */
 export type Notice =
+  /** Only within a transition, which turns it into a status. */
   | ({ type: "accepted" } & Ack)
-  | { type: "passed-on"; origin?: number }
-  | { type: "inbox-full" }
+  | { type: "status-opened" | "status-closed"; status: Status }
+  | { type: "taken" | "revised" | "too-late"; origin: number }
+  | { type: "inbox-full" | "queue-full" | "errands-full" | "errands-lost" }
+  | { type: "enqueued"; task: Task; place: number }
+  | { type: "dequeued"; task: Task }
+  | { type: "queue-dropped" | "queue-held"; tasks: number }
+  | { type: "errand-done"; result: ErrandResult; shownIn?: number }
+  | { type: "servers-failed"; servers: string[] }
+  | { type: "renamed"; title: string }
   | { type: "held-up"; holdup: Holdup }
-  | { type: "holdup-over"; ack: Ack | null }
+  | { type: "holdup-over" }
   | { type: "moved"; from: string | null; snapshotAgeMs: number }
   | { type: "question"; question: Question }
   | { type: "question-closed"; question: Question; answer: string | null }
-  | { type: "refused"; reason: string; endsTurn: boolean }
+  /** `isOwn`: the words are Berth's, and not the sandbox's. */
+  | { type: "refused"; reason: string; endsTurn: boolean; isOwn: boolean }
   | { type: "stopped"; forced: boolean }
   | { type: "nothing-to-stop" }
   | { type: "killed"; hadBegun: boolean }
@@ -35,5 +45,5 @@ export type Notice =
   | { type: "still-killing" }
   | { type: "volume-lost" }
   | { type: "sandbox-lost"; why: Ending | Verdict; carriesOn: boolean }
-  | TurnEnded
-  | Extract<Event, { type: "message" | "file" | "history-lost" }>;
+  | (TurnEnded & { isHandoff?: boolean })
+  | Extract<Event, { type: "message" | "file" | "withheld" | "history-lost" }>;

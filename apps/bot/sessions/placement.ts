@@ -1,9 +1,9 @@
 // What slots, hosts and the loss of a container do to a record.
 import type { Ending, Report } from "../../shared/store/reports.ts";
 import { duration } from "../../shared/words.ts";
-import { carryOn, endHoldup, passNote, sleep, wake, type World } from "./lifecycle.ts";
+import { carryOn, endHoldup, leaveNote, passNote, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
-import { nothingCarried, type Session, stateOf } from "./session.ts";
+import { isUnawaited, nothingCarried, type Session, stateOf } from "./session.ts";
 
 /** A run or a placement that is renewed gets the time as its number, which is above every number given out before. */
 export const freshEpoch = (now: number) => Math.floor(now / 1000);
@@ -22,10 +22,7 @@ export function admit(session: Session, host: string, scaffold: string, { now }:
   session.host = host;
   session.standing = "known";
   sandbox.slot = { since: now, scaffold, fingerprint: null };
-  if (!sandbox.holdup) return acknowledge(session);
-  const { ack } = sandbox;
-  Object.assign(sandbox, { holdup: null, ack: null });
-  return [{ type: "holdup-over", ack }];
+  return [...endHoldup(session), ...acknowledge(session)];
 }
 
 export function holdUp(session: Session, holdup: Holdup): Notice[] {
@@ -63,7 +60,10 @@ export function move(session: Session, from: string | null, world: World): Notic
   if (!snapshot) return notices;
 
   const snapshotAgeMs = Math.max(0, world.now - snapshot.at);
-  session.note = `Your home folder was lost. Your files and this conversation come from a backup made ${duration(snapshotAgeMs)} before that.`;
+  leaveNote(
+    session,
+    `Your home folder was lost. Your files and this conversation come from a backup made ${duration(snapshotAgeMs)} before that.`,
+  );
   passNote(session);
   return [...notices, { type: "moved", from, snapshotAgeMs }];
 }
@@ -100,6 +100,7 @@ const CARRY_ON = {
 export function lose(session: Session, ending: Ending, world: World): Notice[] {
   const { sandbox } = session;
   const state = stateOf(session);
+  const isQuiet = state === "idle" || state === "waiting" || isUnawaited(session);
   const notices = [...acknowledge(session), ...sleep(session, world)];
   if (sandbox?.stoppingSince) {
     if (session.inbox.length > 0) wake(session, world);
@@ -111,7 +112,7 @@ export function lose(session: Session, ending: Ending, world: World): Notice[] {
     return notices;
   }
   if (state === "idle" && sandbox?.backgroundTasks) return [...notices, { type: "background-ended", why: ending }];
-  if (state === "idle" || state === "waiting" || (state === "queued" && session.inbox.length === 0)) return notices;
+  if (isQuiet) return notices;
 
   const [times, words] = CARRY_ON[ending.cause];
   const carriesOn = session.carried.times < times;
@@ -135,6 +136,6 @@ export function recover(session: Session, piece: Session, from: "volume" | "back
   const place = { host: volume.host, placement: volume.placement, restore: null };
   const pieced = from === "backup" && piece.placement > session.placement ? piece : { ...record, ...place };
   // The user may have written to it already.
-  const { sandbox, inbox, run, activeAt } = session;
-  Object.assign(session, pieced, inbox.length > 0 && { sandbox, inbox, run, activeAt });
+  const { sandbox, inbox, status, run, activeAt } = session;
+  Object.assign(session, pieced, inbox.length > 0 && { sandbox, inbox, status, run, activeAt });
 }

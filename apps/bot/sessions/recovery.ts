@@ -10,7 +10,7 @@ import { count } from "../../shared/words.ts";
 import { FORMAT } from "../format.ts";
 import { freshEpoch } from "./placement.ts";
 import type { Seals } from "./seal.ts";
-import { isSpare, newSession, nothingCarried, Session } from "./session.ts";
+import { isSpare, newSession, nothingCarried, nothingPending, Session } from "./session.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** Set once some host has reported its volumes to this Redis. */
@@ -43,8 +43,8 @@ export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Par
       sandbox: null,
       killing: null,
       carried: nothingCarried(),
-      inbox: [],
-      questions: [],
+      ...nothingPending(),
+      handoff: record.handoff === "written" ? "written" : null,
       host: record.restore ? null : record.host,
     };
     const isKnown = (await sessions.find(piece.id)) !== null;
@@ -57,7 +57,7 @@ export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Par
     if (unannounced === 0) return;
     unannounced = 0;
     await tellOwner(
-      `Berth's records were lost, and it found ${found} again in ${source}. Any task that was running has stopped. Reply to a session's Started or Done message to resume it.`,
+      `Berth's records were lost, and it found ${found} again in ${source}. Any task that was running has stopped. Resume one from /history, or reply to its Done message.`,
     );
   }
 
@@ -100,7 +100,7 @@ export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Par
       while (ids.length > 0) {
         const some = await sessions.findAll(ids.splice(0, 200));
         const lines = some.map((session) =>
-          JSON.stringify({ format: FORMAT, session: { ...session, sandbox: null, inbox: [] } }),
+          JSON.stringify({ format: FORMAT, session: { ...session, sandbox: null, ...nothingPending() } }),
         );
         // A line reader would take these two for line breaks.
         yield `${lines.join("\n").replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`;

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { Command, Position, QuestionId } from "../../shared/protocol.ts";
+import { Errand } from "../../shared/errands.ts";
+import { Interrupt, Position, Prompt, QuestionId } from "../../shared/protocol.ts";
 import { Order, ScaffoldHash, SessionId, SnapshotId } from "../../shared/store/orders.ts";
 import { Snapshot, Usage } from "../../shared/store/reports.ts";
 
@@ -14,6 +15,20 @@ export type Question = z.infer<typeof Question>;
 
 export const Ack = z.object({ as: z.enum(["new", "resumed", "follow-up"]), model: z.string().optional() });
 export type Ack = z.infer<typeof Ack>;
+
+/** The turn that the user is being shown. Its time names it. */
+const Status = Ack.extend({ since: z.number() });
+export type Status = z.infer<typeof Status>;
+
+/** A prompt, with what only the bot needs to know of it. */
+export const Task = Prompt.extend({
+  /** The front end's numbers for the messages that it came in. */
+  origins: z.array(z.number()).optional(),
+  /** It had to wait, so the user is shown when the agent takes it. */
+  hasWaited: z.boolean().optional(),
+  isHandoff: z.boolean().optional(),
+});
+export type Task = z.infer<typeof Task>;
 
 const Sandbox = z.object({
   token: z.string(),
@@ -50,7 +65,12 @@ export const Session = Birth.extend({
   standing: Order.shape.standing,
   /** The last message from the user, question from the agent, or end of a turn. */
   activeAt: z.number(),
+  /** The start of its first task, to find it by. */
+  gist: z.string(),
+  /** The model of its last turn, and the one that the user has picked since. */
   model: z.string().nullable(),
+  nextModel: z.string().nullable(),
+  effort: z.string().nullable(),
   costUsd: z.number(),
 
   /** Null until it first has a slot, and again when it has left its host. */
@@ -74,7 +94,18 @@ export const Session = Birth.extend({
 
   /** For the agent, with the next prompt. */
   note: z.string().nullable(),
-  inbox: z.array(Command),
+  /** `writing`: the turn under way gives the summary. `written`: the next prompt begins a new conversation. */
+  handoff: z.enum(["writing", "written"]).nullable(),
+  status: Status.nullable(),
+  inbox: z.array(z.discriminatedUnion("type", [Task, Interrupt])),
+  /** For after the turn, one turn each. */
+  queue: z.array(Task),
+  /** Prompts left from an earlier run. An errand woke the session, so they wait for the user's next message. */
+  parked: z.array(Task),
+  /** `shownIn` is the message that the result replaces. */
+  errands: z.array(Errand.extend({ at: z.number(), shownIn: z.number().optional() })),
+  /** The MCP servers that the user knows to be down. */
+  failedServers: z.array(z.string()),
   questions: z.array(Question),
   /** The last event that was acted on. */
   journaled: Position,
@@ -83,12 +114,17 @@ export type Session = z.infer<typeof Session>;
 
 export const nothingCarried = () => ({ times: 0, costUsd: 0, durationMs: 0 });
 
+export const nothingPending = () => ({ status: null, inbox: [], queue: [], parked: [], errands: [], questions: [] });
+
 export function newSession(birth: Birth): Session {
   return {
     ...birth,
     standing: "known",
     activeAt: birth.createdAt,
+    gist: "",
     model: null,
+    nextModel: null,
+    effort: null,
     costUsd: 0,
     host: null,
     placement: 0,
@@ -102,8 +138,9 @@ export function newSession(birth: Birth): Session {
     killing: null,
     carried: nothingCarried(),
     note: null,
-    inbox: [],
-    questions: [],
+    ...nothingPending(),
+    handoff: null,
+    failedServers: [],
     journaled: { run: 0, seq: 0 },
   };
 }
@@ -113,7 +150,12 @@ export const isSpare = ({ chat }: Birth) => chat === 0;
 export const spareBirth = (id: string, now: number): Birth => ({ id, chat: 0, user: 0, title: "", createdAt: now });
 
 /** Its sandbox is on its way though nobody waits for it, so nobody hears how that goes. */
-export const isUnawaited = (session: Session) => !session.sandbox?.linked && session.inbox.length === 0;
+export const isUnawaited = ({ sandbox, inbox, errands }: Session) =>
+  !sandbox?.linked && inbox.length + errands.length === 0;
+
+/** A turn is under way, or about to be. */
+export const isInTurn = ({ sandbox, inbox }: Session) =>
+  sandbox !== null && (sandbox.turnSince !== null || inbox.some(({ type }) => type === "prompt"));
 
 export type State = "spare" | "queued" | "working" | "waiting" | "idle" | "asleep";
 

@@ -94,11 +94,11 @@ export class Sessions extends EventEmitter<{
   }
 
   /** Claims a spare in one step. Where it is no longer fit, `claim` is not called and nothing is committed. */
-  take(id: string, isFit: (spare: Session) => boolean, claim: () => Input, batch: Batch): Promise<boolean> {
+  take(id: string, isFit: (spare: Session) => boolean, claim: () => Promise<Input>, batch: Batch): Promise<boolean> {
     return this.#serial.run(id, async () => {
       const spare = this.awake(id);
       if (!spare || !isFit(spare)) return false;
-      await this.#change(spare, spare, claim(), batch);
+      await this.#change(spare, spare, await claim(), batch);
       return true;
     });
   }

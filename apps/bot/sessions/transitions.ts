@@ -1,17 +1,26 @@
 // Every change to a session is made by this one pure function.
+import type { Job } from "../../shared/errands.ts";
 import { type Event, isAfter, type Position } from "../../shared/protocol.ts";
 import type { Report } from "../../shared/store/reports.ts";
+import { dropErrands, startErrand } from "./errands.ts";
 import { hear } from "./events.ts";
 import { endHoldup, mergeCarryOn, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { acknowledge, admit, condemn, holdUp, lose, loseVolume, measure, move, recover, vacate } from "./placement.ts";
 import { type Birth, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
-import { accept, claim, erase, forceStop, kill, killed, stop, type UserMessage } from "./user.ts";
+import { accept, claim, dequeue, type Revision, revise, type UserMessage } from "./prompts.ts";
+import { followStatus } from "./status.ts";
+import { erase, forceStop, kill, killed, stop } from "./user.ts";
 
 export type Input =
   // From the user.
   | { type: "message"; message: UserMessage; question?: string }
   | { type: "claim"; birth: Birth; message: UserMessage }
+  | ({ type: "revise" } & Revision)
+  | { type: "dequeue"; task: string }
+  | { type: "errand"; job: Job; shownIn?: number }
+  | { type: "rename"; title: string }
+  | { type: "pick"; model?: string; effort?: string }
   | { type: "stop" | "kill" | "delete" | "wake-early" }
   // From the runner.
   | { type: "linked"; run: number }
@@ -26,14 +35,15 @@ export type Input =
   | { type: "move"; from: string }
   | { type: "repository-changed"; repository: string }
   | { type: "recover"; piece: Session; from: "volume" | "backup" }
-  | { type: "acknowledge" | "holdup-over" | "stop-overdue" | "vacate" | "discard" };
+  | { type: "acknowledge" | "holdup-over" | "stop-overdue" | "errands-overdue" | "vacate" | "discard" };
 
 export function transition(before: Session, input: Input, world: World): { session: Session; notices: Notice[] } {
   if (before.standing === "deleted") return { session: before, notices: [] };
   const session = structuredClone(before);
   const isLost = input.type === "ended" && input.run === session.run;
   const notices = change(session, isLost && isSpare(session) ? { type: "discard" } : input, world);
-  return { session, notices: isSpare(session) ? [] : notices };
+  if (!session.sandbox) notices.push(...dropErrands(session));
+  return { session, notices: isSpare(session) ? [] : followStatus(session, notices, world) };
 }
 
 function change(session: Session, input: Input, world: World): Notice[] {
@@ -44,6 +54,18 @@ function change(session: Session, input: Input, world: World): Notice[] {
       return accept(session, input.message, input.question, world);
     case "claim":
       return claim(session, input.birth, input.message, world);
+    case "revise":
+      return revise(session, input, world);
+    case "dequeue":
+      return dequeue(session, input.task);
+    case "errand":
+      return startErrand(session, input.job, input.shownIn, world);
+    case "rename":
+      session.title = input.title;
+      return [{ type: "renamed", title: input.title }];
+    case "pick":
+      Object.assign(session, { nextModel: input.model ?? session.nextModel, effort: input.effort ?? session.effort });
+      return [];
     case "wake-early":
       if (state === "asleep" && session.inbox.length === 0) wake(session, world);
       return [];
@@ -99,6 +121,7 @@ function change(session: Session, input: Input, world: World): Notice[] {
     case "holdup-over":
       return endHoldup(session);
     case "sleep":
+      if (session.errands.length > 0) return [];
       if (session.activeAt !== input.ifActiveAt || (state !== "idle" && state !== "waiting" && !isUnawaited(session)))
         return [];
       return [
@@ -109,6 +132,8 @@ function change(session: Session, input: Input, world: World): Notice[] {
       return session.activeAt === input.ifActiveAt && state === "asleep" ? erase(session, world) : [];
     case "stop-overdue":
       return sandbox?.stoppingSince ? forceStop(session, world) : [];
+    case "errands-overdue":
+      return dropErrands(session);
     case "condemn":
       return session.run === input.run ? condemn(session, input.why, world) : [];
     case "move":

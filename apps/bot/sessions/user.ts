@@ -1,51 +1,7 @@
-// What the user's messages and commands do to a record.
-import { LIMITS } from "../../shared/limits.ts";
-import type { Prompt } from "../../shared/protocol.ts";
-import { abandon, dropWork, passNote, wake, type World } from "./lifecycle.ts";
+// What stopping, killing and deleting do to a record.
+import { abandon, dropWork, wake, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
-import { acknowledge } from "./placement.ts";
-import { type Birth, isUnawaited, type Session, stateOf } from "./session.ts";
-
-export interface UserMessage extends Pick<Prompt, "text" | "files" | "model" | "prefix"> {
-  /** The front end's number for the message. */
-  origin?: number;
-}
-
-export function accept(session: Session, message: UserMessage, questionId: string | undefined, world: World): Notice[] {
-  if (session.inbox.length >= LIMITS.waitingMessages) return [{ type: "inbox-full" }];
-  const { origin, ...content } = message;
-  const model = message.prefix ? undefined : message.model;
-  const question = session.questions.find(({ id }) => id === questionId);
-  const state = stateOf(session);
-  const as = session.run === 0 ? "new" : "resumed";
-  const wakes = isUnawaited(session) || state === "asleep";
-
-  session.questions = session.questions.filter((open) => open !== question);
-  session.inbox.push({
-    type: "prompt",
-    id: world.commandId,
-    ...content,
-    question: question && { id: question.id, text: question.text },
-  });
-  passNote(session);
-  session.activeAt = world.now;
-  session.carried.times = 0;
-  if (state === "asleep") wake(session, world);
-  if (session.sandbox) Object.assign(session.sandbox, { heldSince: null }, wakes && { ack: { as, model } });
-
-  const notices: Notice[] = question ? [{ type: "question-closed", question, answer: message.text }] : [];
-  if (wakes) return session.sandbox?.slot ? [...notices, ...acknowledge(session)] : notices;
-  if (question) return notices;
-  return [state === "idle" ? { type: "accepted", as: "follow-up", model } : { type: "passed-on", origin }];
-}
-
-/** A spare becomes the user's session, with its first message. */
-export function claim(session: Session, birth: Birth, message: UserMessage, world: World): Notice[] {
-  Object.assign(session, birth, { version: session.sandbox?.linked ? 1 : 0 });
-  return accept(session, message, undefined, world).map((notice) =>
-    notice.type === "accepted" ? { ...notice, as: "new" } : notice,
-  );
-}
+import { isUnawaited, type Session, stateOf } from "./session.ts";
 
 export function stop(session: Session, world: World): Notice[] {
   const { sandbox } = session;
@@ -53,7 +9,7 @@ export function stop(session: Session, world: World): Notice[] {
   if (state === "queued" && !isUnawaited(session))
     return [...abandon(session, world), { type: "stopped", forced: false }];
   if (!sandbox?.linked || (state === "idle" && sandbox.backgroundTasks === 0)) {
-    const hadWork = session.inbox.length + session.questions.length > 0;
+    const hadWork = [session.inbox, session.questions, session.queue, session.parked].flat().length > 0;
     return [...dropWork(session), hadWork ? { type: "stopped", forced: false } : { type: "nothing-to-stop" }];
   }
   const closed = dropWork(session);
@@ -85,6 +41,15 @@ export function kill(session: Session, world: World): Notice[] {
 /** The record stays as a tombstone, with nothing of the user's in it. */
 export function erase(session: Session, world: World): Notice[] {
   const notices = abandon(session, world);
-  Object.assign(session, { standing: "deleted", title: "", usage: null, snapshot: null, restore: null, killing: null });
+  Object.assign(session, {
+    standing: "deleted",
+    title: "",
+    gist: "",
+    note: null,
+    usage: null,
+    snapshot: null,
+    restore: null,
+    killing: null,
+  });
   return notices;
 }

@@ -38,7 +38,7 @@ export async function poll(api: Api, handle: (update: Update) => Promise<void>, 
   for (;;) {
     const updates = await insist(api, log, () =>
       api.getUpdates(
-        { offset, timeout: POLL_SECONDS, allowed_updates: ["message", "callback_query"] },
+        { offset, timeout: POLL_SECONDS, allowed_updates: ["message", "edited_message", "callback_query"] },
         within((POLL_SECONDS + 15) * 1000),
       ),
     );

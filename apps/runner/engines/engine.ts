@@ -1,4 +1,6 @@
 // An engine is one coding agent. Nothing outside its folder knows its wire format.
+import type { AgentCommand, Catalog } from "../../shared/catalog.ts";
+import type { Progress } from "../../shared/progress.ts";
 import type { Event, TurnEnded } from "../../shared/protocol.ts";
 import type { Volume } from "../volume.ts";
 
@@ -10,15 +12,25 @@ export interface Image {
 export interface Words {
   text: string;
   images: Image[];
+  /** One of the engine's commands, of which the text is the arguments. */
+  command?: string;
 }
 
+export type TranscriptEntry = { at?: string } & (
+  | { type: "user" | "agent" | "summary"; text: string }
+  | { type: "tool"; name: string; input: unknown; words: string; detail?: string }
+  | { type: "result"; text: string; isError: boolean }
+);
+
 export type EngineEvent =
-  | Extract<Event, { type: "turn-started" | "background" | "history-lost" | "retrying" }>
+  | Extract<Event, { type: "turn-started" | "background" | "history-lost" | "retrying" | "servers" }>
   /** Unlike the link's event, its text may be of any length. */
   | TurnEnded
   /** The model has now read these prompts, and every tool result so far. */
   | { type: "read"; prompts: string[] }
-  | { type: "doing"; action: string | null }
+  /** It changes far more often than it is told, so it is put together only then. */
+  | { type: "progress"; latest: () => Progress }
+  | { type: "catalog"; catalog: Catalog }
   | { type: "exited"; reason: string };
 
 export interface Engine {
@@ -28,8 +40,16 @@ export interface Engine {
   prompt(id: string, words: Words): Promise<void>;
   /** How many prompts are waiting for that next step. */
   unread(): number;
+  /** Takes back a prompt that is waiting. False if it is too late. */
+  withdraw(id: string): Promise<boolean>;
   /** Rejects for a model that cannot be used. */
   setModel(model: string): Promise<void>;
+  setEffort(effort: string): Promise<void>;
+  /** Leaves the conversation behind, and keeps the workspace. */
+  startAfresh(): Promise<void>;
+  commands(): Promise<AgentCommand[]>;
+  /** Every conversation of the session, in order. */
+  transcript(): AsyncIterable<TranscriptEntry>;
   /**
    * Drops the unread prompts and stops subagents; between turns, background commands too.
    * Once no turn is running, it reports the id as read, and resolves.

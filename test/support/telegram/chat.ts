@@ -11,6 +11,7 @@ type Content = {
   keyboard?: Button[][];
   silent?: boolean;
   replyTo?: Message;
+  topic?: number;
   file?: ChatFile;
   /** Further fields of the Bot API's Message, such as `photo` or `sticker`. */
   fields?: Params;
@@ -29,10 +30,13 @@ export class Message {
   everyButton: Button[] = [];
   silent: boolean;
   replyTo?: Message;
+  topic?: number;
   file?: ChatFile;
   fields: Params;
   reaction?: string;
   deleted = false;
+  /** What it said before each edit. */
+  versions: string[] = [];
   date = Math.floor(Date.now() / 1000);
   at = performance.now();
 
@@ -44,6 +48,7 @@ export class Message {
     this.entities = content.entities ?? [];
     this.silent = content.silent ?? false;
     this.replyTo = content.replyTo;
+    this.topic = content.topic;
     this.file = content.file;
     this.fields = content.fields ?? {};
     this.setKeyboard(content.keyboard ?? []);
@@ -59,6 +64,13 @@ export class Message {
 
   get buttons() {
     return this.keyboard.flat().map((button) => button.text);
+  }
+
+  /** The text under each entity of this type. */
+  marked(type: string) {
+    return this.entities
+      .filter((it) => it.type === type)
+      .map((it) => this.text.slice(it.offset, it.offset + it.length));
   }
 
   get reply_to_message() {
@@ -82,12 +94,14 @@ export class Message {
       ...(entities.length > 0 && { [this.file ? "caption_entities" : "entities"]: entities }),
       ...(keyboard.length > 0 && { reply_markup: { inline_keyboard: keyboard } }),
       ...(replyTo && !quoted && { reply_to_message: replyTo.toWire({ quoted: true }) }),
+      ...(this.topic && { message_thread_id: this.topic, is_topic_message: true }),
       ...this.fields,
     };
   }
 
   toString() {
     const notes = [
+      this.topic && `topic ${this.topic}`,
       this.replyTo && `re #${this.replyTo.message_id}`,
       this.file && `${this.file.kind} ${this.file.name}, ${this.file.bytes.length} bytes`,
       this.reaction,
@@ -98,8 +112,13 @@ export class Message {
 }
 
 export class Chat {
-  info: { id: number; type: string; first_name?: string; title?: string };
+  info: { id: number; type: string; first_name?: string; title?: string; is_forum?: true };
   messages: Message[] = [];
+  /** By the number of the message that opened each. */
+  topics = new Map<number, { name: string; opening: Message; isClosed?: boolean }>();
+  /** The supergroup that this group has become. */
+  movedTo?: number;
+  isBlocked = false;
   #nextId = 1;
 
   /** As in Telegram, a negative id is a group's. */
@@ -111,6 +130,13 @@ export class Chat {
     const message = new Message(this.#nextId++, this.info, from, content);
     this.messages.push(message);
     return message;
+  }
+
+  openTopic(from: Account, name: string, more: Params = {}) {
+    const opening = this.add(from, { fields: { forum_topic_created: { name, icon_color: 0, ...more } } });
+    opening.topic = opening.message_id;
+    this.topics.set(opening.topic, { name, opening });
+    return opening;
   }
 
   find(messageId: unknown) {

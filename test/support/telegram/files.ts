@@ -1,21 +1,26 @@
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import { readImageHeader } from "../image.ts";
 import { Upload } from "./params.ts";
 import { badRequest, Refusal } from "./refusal.ts";
 
-export type FileKind = "photo" | "video" | "document";
+export type FileKind = "photo" | "video" | "document" | "audio" | "voice" | "video_note";
 export type ChatFile = { kind: FileKind; name: string; bytes: Buffer };
 
 const MB = 1024 * 1024;
 
 /** The files that Telegram holds, from either side of a chat. */
 export class Files {
+  downloadBytes = 20 * MB;
+  folder?: { here: string; there: string };
   #byId = new Map<string, ChatFile>();
   #byPath = new Map<string, ChatFile>();
 
   /** Keeps a file, and gives the fields that describe it in a Message. */
   store(file: ChatFile, mime?: string) {
+    if (file.kind === "voice" || file.kind === "video_note")
+      return { [file.kind]: { ...this.#keep(file), duration: 2, mime_type: mime } };
     if (file.kind !== "photo") return { [file.kind]: { ...this.#keep(file), file_name: file.name, mime_type: mime } };
     const { width = 1280, height = 960 } = readImageHeader(file.bytes) ?? {};
     // A photo comes in several sizes, the smallest first.
@@ -43,7 +48,11 @@ export class Files {
   prepareDownload(id: string) {
     const file = this.#byId.get(id);
     if (!file) throw badRequest("invalid file_id");
-    if (file.bytes.length > 20 * MB) throw badRequest("file is too big");
+    if (file.bytes.length > this.downloadBytes) throw badRequest("file is too big");
+    if (this.folder) {
+      writeFileSync(`${this.folder.here}/${id}`, file.bytes);
+      return { ...describe(id, file), file_path: `${this.folder.there}/${id}` };
+    }
     const path = `${file.kind}s/file_${this.#byPath.size}${extname(file.name).replace(/[^\w.]/g, "")}`;
     this.#byPath.set(path, file);
     return { ...describe(id, file), file_path: path };

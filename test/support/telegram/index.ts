@@ -11,8 +11,10 @@ export type { User };
 /** `status` is unset while a call is open, and 0 if its connection was cut. A file download is the method "download". */
 export type Call = { method: string; params: Params; at: number; status?: number; description?: string };
 
-/** "reset" cuts the connection before the call takes effect, and "drop-reply" after. */
-export type Fault = { status: number; description?: string; retryAfter?: number } | "drop-reply" | "reset";
+type Failure = { status: number; description?: string; retryAfter?: number };
+
+/** "reset" cuts the connection before the call takes effect, and "drop-reply" after. `until` only delays it. */
+export type Fault = Failure | { until: Promise<unknown> } | "drop-reply" | "reset";
 
 /** A Bot API server that refuses what Telegram refuses. The caller makes `server` listen. */
 export class FakeTelegram {
@@ -39,6 +41,19 @@ export class FakeTelegram {
   /** The updates that the bot has not confirmed. */
   get pendingUpdates() {
     return this.#state.updates.pending;
+  }
+
+  chat(id: number) {
+    return this.#state.chats.get(id)!;
+  }
+
+  allowPrivateTopics() {
+    this.#state.hasTopics = true;
+  }
+
+  /** As a self-hosted server does. With a folder, it names files there, and serves none. */
+  selfHost(folder?: { here: string; there: string }) {
+    Object.assign(this.#state.files, { downloadBytes: Infinity, folder });
   }
 
   user(id: number) {
@@ -88,7 +103,8 @@ export class FakeTelegram {
       call.params = isFile ? { file_path: rest } : await readParams(request, url.searchParams);
       if (token === undefined) throw new Refusal(404, "Not Found");
       if (token.replace(/%3A/i, ":") !== this.#token) throw new Refusal(401, "Unauthorized");
-      if (typeof fault === "object") reply = refusalFor(fault);
+      if (typeof fault === "object" && "until" in fault) await fault.until;
+      if (typeof fault === "object" && "status" in fault) reply = refusalFor(fault);
       else if (fault !== "reset") reply = await this.#run(call, hangUp.signal);
     } catch (error) {
       reply = error instanceof Refusal ? error : new Refusal(500, `Internal Server Error: ${String(error)}`);
@@ -113,7 +129,7 @@ export class FakeTelegram {
   }
 }
 
-function refusalFor({ status, description, retryAfter }: Exclude<Fault, string>) {
+function refusalFor({ status, description, retryAfter }: Failure) {
   if (status === 429 && !description) return tooManyRequests(retryAfter ?? 1);
   return new Refusal(status, description ?? STATUS_CODES[status] ?? "Error", retryAfter);
 }

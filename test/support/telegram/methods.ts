@@ -1,10 +1,11 @@
+import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Chat, Message } from "./chat.ts";
 import type { ChatFile, FileKind } from "./files.ts";
 import { readKeyboard } from "./keyboard.ts";
 import type { Params } from "./params.ts";
 import { readReaction } from "./reactions.ts";
-import { badRequest } from "./refusal.ts";
+import { badRequest, Refusal } from "./refusal.ts";
 import type { State } from "./state.ts";
 import { codePoints, type Formatted, readCaption, readText } from "./text.ts";
 
@@ -17,8 +18,9 @@ const NOT_MODIFIED =
 
 /** The Bot API's methods. Each checks everything before it changes anything; one that returns nothing answers `true`. */
 export const methods: Record<string, Method> = {
-  getMe: ({ bot }) => ({
+  getMe: ({ bot, hasTopics }) => ({
     ...bot,
+    has_topics_enabled: hasTopics,
     can_join_groups: true,
     can_read_all_group_messages: false,
     supports_inline_queries: false,
@@ -48,6 +50,38 @@ export const methods: Record<string, Method> = {
   sendVideo: sendFile("video"),
   sendDocument: sendFile("document"),
 
+  sendMediaGroup(state, params) {
+    const { media = [] } = params;
+    if (media.length < 2 || media.length > 10) throw badRequest("wrong number of messages specified for an album");
+    const items = media.map((item: Params) => ({
+      ...readCaption(item),
+      file: state.files.accept(item.type, item.media),
+    }));
+    const chat = findChat(state, params);
+    const shared = { topic: topicOf(chat, params), silent: params.disable_notification };
+    state.flood.spend(chat.info.id);
+    const media_group_id = randomUUID();
+    return items.map((item: Params) =>
+      chat.add(state.bot, { ...item, ...shared, fields: { ...state.files.store(item.file), media_group_id } }).toWire(),
+    );
+  },
+
+  createForumTopic(state, params) {
+    const chat = findChat(state, params);
+    if (!(chat.info.id > 0 ? state.hasTopics : chat.info.is_forum)) throw badRequest("the chat is not a forum");
+    const name = topicName(params);
+    state.flood.spend(chat.info.id);
+    return { message_thread_id: chat.openTopic(state.bot, name).topic, name, icon_color: 0 };
+  },
+
+  editForumTopic(state, params) {
+    const chat = findChat(state, params);
+    const [topic, name] = [chat.topics.get(Number(params.message_thread_id)), topicName(params)];
+    if (!topic) throw badRequest("TOPIC_ID_INVALID");
+    state.flood.spend(chat.info.id);
+    topic.name = name;
+  },
+
   editMessageText(state, params) {
     const message = messageToEdit(state, params);
     if (message.file) throw badRequest("there is no text in the message to edit");
@@ -61,7 +95,9 @@ export const methods: Record<string, Method> = {
 
   deleteMessage(state, params) {
     const chat = findChat(state, params);
-    chat.remove(findMessage(chat, params.message_id, "delete"));
+    const message = findMessage(chat, params.message_id, "delete");
+    if (Date.now() / 1000 - message.date > 48 * 3600) throw badRequest("message can't be deleted");
+    chat.remove(message);
   },
 
   sendChatAction(state, params) {
@@ -92,12 +128,12 @@ function sendFile(kind: FileKind): Method {
 
 function send(state: State, params: Params, formatted: Formatted, file?: ChatFile) {
   const chat = findChat(state, params);
-  const replyTo = replyTarget(chat, params);
+  const [replyTo, topic] = [replyTarget(chat, params), topicOf(chat, params)];
   const keyboard = readKeyboard(params.reply_markup);
   state.flood.spend(chat.info.id);
   const fields = file && state.files.store(file);
   const silent = params.disable_notification;
-  return chat.add(state.bot, { ...formatted, keyboard, replyTo, silent, file, fields }).toWire();
+  return chat.add(state.bot, { ...formatted, keyboard, replyTo, topic, silent, file, fields }).toWire();
 }
 
 /** An edit that names no keyboard removes the one that was there. */
@@ -107,6 +143,7 @@ function edit(state: State, params: Params, message: Message, { text, entities }
   if (isDeepStrictEqual([text, entities, keyboard], [message.text, message.entities, message.keyboard])) {
     throw badRequest(NOT_MODIFIED);
   }
+  message.versions.push(message.text);
   Object.assign(message, { text, entities }).setKeyboard(keyboard);
   return message.toWire();
 }
@@ -127,7 +164,22 @@ function messageToEdit(state: State, params: Params) {
 function findChat({ chats }: State, { chat_id }: Params) {
   const chat = chats.get(Number(chat_id));
   if (!chat) throw badRequest(chat_id ? "chat not found" : "chat_id is empty");
+  if (chat.isBlocked) throw new Refusal(403, "Forbidden: bot was blocked by the user");
+  if (chat.movedTo)
+    throw Object.assign(badRequest("group chat was upgraded to a supergroup chat"), { movedTo: chat.movedTo });
   return chat;
+}
+
+function topicOf(chat: Chat, { message_thread_id }: Params) {
+  if (!Number(message_thread_id)) return undefined;
+  const topic = chat.topics.get(Number(message_thread_id));
+  if (!topic || topic.isClosed) throw badRequest(topic ? "TOPIC_CLOSED" : "message thread not found");
+  return Number(message_thread_id);
+}
+
+function topicName({ name = "" }: Params): string {
+  if (!name.trim() || codePoints(name) > 128) throw badRequest("TOPIC_TITLE_EMPTY");
+  return name;
 }
 
 function findMessage(chat: Chat, id: unknown, purpose: string) {

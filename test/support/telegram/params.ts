@@ -30,9 +30,10 @@ export async function readParams(request: IncomingMessage, query: URLSearchParam
 
 function fromForm(fields: [string, string | Upload][]): Params {
   const form = new Map(fields);
-  const decode = (name: string, value: string | Upload) => {
+  const decode = (name: string, value: string | Upload): unknown => {
     if (value instanceof Upload) return value;
     if (value.startsWith("attach://")) return form.get(value.slice("attach://".length)) ?? value;
+    if (name === "media") return parseJson(value, name).map((it: Params) => ({ ...it, media: decode("", it.media) }));
     return JSON_FIELD.test(name) ? parseJson(value, name) : value;
   };
   return Object.fromEntries(fields.map(([name, value]) => [name, decode(name, value)]));

@@ -2,6 +2,7 @@
 export class Refusal extends Error {
   status: number;
   retryAfter?: number;
+  movedTo?: number;
 
   constructor(status: number, description: string, retryAfter?: number) {
     super(description);
@@ -10,7 +11,10 @@ export class Refusal extends Error {
   }
 
   toJSON() {
-    const parameters = this.retryAfter === undefined ? undefined : { retry_after: this.retryAfter };
+    const parameters = (this.retryAfter ?? this.movedTo) && {
+      retry_after: this.retryAfter,
+      migrate_to_chat_id: this.movedTo,
+    };
     return { ok: false, error_code: this.status, description: this.message, parameters };
   }
 }

@@ -12,6 +12,8 @@ export class State {
   chats = new Map<number, Chat>();
   commands: { command: string; description: string }[] = [];
   taps = new Map<string, { answer?: CallbackAnswer }>();
+  /** Topics in private chats, which the bot's owner turns on. */
+  hasTopics = false;
   files = new Files();
   flood = new FloodLimits();
   updates = new Updates();

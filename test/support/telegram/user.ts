@@ -5,7 +5,7 @@ import type { Params } from "./params.ts";
 import type { State } from "./state.ts";
 
 /** `chat` is a group's negative id. Without it, a message goes where `replyTo` is, or to the private chat. */
-type Where = { replyTo?: Message; chat?: number | { id: number } };
+type Where = { replyTo?: Message; chat?: number | { id: number }; topic?: number };
 type FileOptions = Where & { caption?: string; mime?: string; fields?: Params };
 type Pattern = string | RegExp | ((message: Message) => unknown);
 
@@ -39,6 +39,32 @@ export class User {
     return this.#postFile({ kind: "document", name, bytes: Buffer.from(bytes) }, options);
   }
 
+  sendFile(kind: ChatFile["kind"], name: string, bytes: Uint8Array, options: FileOptions = {}) {
+    return this.#postFile({ kind, name, bytes: Buffer.from(bytes) }, options);
+  }
+
+  edit(message: Message, text: string) {
+    Object.assign(message, typed(text));
+    this.#state.updates.push("edited_message", { ...message.toWire(), edit_date: Math.floor(Date.now() / 1000) });
+  }
+
+  /** Makes a group with the bot in it. */
+  openGroup(id: number, info: Partial<Chat["info"]> = {}) {
+    return Object.assign(this.#chat(id).info, info).id;
+  }
+
+  openTopic(chat: number, name: string, more: Params = {}) {
+    const opening = this.#chat(chat).openTopic(this.#account, name, more);
+    this.#state.updates.push("message", opening.toWire());
+    return opening.message_id;
+  }
+
+  /** With `isTold` off, the bot finds out only when it next writes there. */
+  upgradeGroup(from: number, to: number, { isTold = true } = {}) {
+    this.#chat(from).movedTo = this.#chat(to).info.id;
+    if (isTold) this.send({ migrate_from_chat_id: from }, { chat: to });
+  }
+
   /** Sends any other kind of message, given as fields of the Bot API's Message. */
   send(fields: Params, where: Where = {}) {
     return this.#post({ ...typed(fields.text), fields }, where);
@@ -64,9 +90,13 @@ export class User {
     return changes.wait(() => taps.get(id)?.answer, explain, timeoutMs);
   }
 
-  /** The earliest matching message from the bot that no earlier `sees` has returned. */
+  /** The earliest matching message from the bot that no earlier `sees` has returned. Words that appear in a
+   * silent message as it is edited catch nobody's eye. */
   sees(pattern: Pattern, { timeoutMs, chat }: { timeoutMs?: number; chat?: Where["chat"] } = {}) {
-    const matches = typeof pattern === "function" ? pattern : ({ text }: Message) => has(text, pattern);
+    const matches =
+      typeof pattern === "function"
+        ? pattern
+        : (it: Message) => has(it.text, pattern) && !(it.silent && it.versions.length > 0);
     const take = () => {
       const message = this.#chat(chat).messages.find((it) => it.fromBot && !this.#seen.has(it) && matches(it));
       if (message) this.#seen.add(message);
@@ -74,6 +104,13 @@ export class User {
     };
     const explain = () => `the bot to say ${String(pattern)}. The chat:\n${this.transcript(chat)}`;
     return this.#state.changes.wait(take, explain, timeoutMs);
+  }
+
+  /** As `sees`, and leaves the message for a later `sees`. */
+  async glimpses(...args: Parameters<User["sees"]>) {
+    const message = await this.sees(...args);
+    this.#seen.delete(message);
+    return message;
   }
 
   transcript(chat?: Where["chat"]) {
@@ -87,8 +124,10 @@ export class User {
     );
   }
 
-  #post(content: Parameters<Chat["add"]>[1], { replyTo, chat = replyTo?.chat }: Where) {
-    const message = this.#chat(chat).add(this.#account, { ...content, replyTo });
+  #post(content: Parameters<Chat["add"]>[1], { replyTo, chat = replyTo?.chat, topic = replyTo?.topic }: Where) {
+    const place = this.#chat(chat);
+    if (topic && place.info.is_forum) replyTo ??= place.topics.get(topic)?.opening;
+    const message = place.add(this.#account, { ...content, replyTo, topic });
     this.#state.updates.push("message", message.toWire());
     this.#state.changes.notify();
     return message;

@@ -1,3 +1,4 @@
+import type { Button } from "../../outbox/letter.ts";
 import type { Exchange, Said } from "../exchange.ts";
 
 /** A button's data is its tap's name and arguments, joined by colons. A tap resolves to the short notice shown for it. */
@@ -15,4 +16,13 @@ export interface Command {
 
 export function menuOf(commands: Command[]): { command: string; description: string }[] {
   return commands.flatMap(({ name, description }) => (description ? [{ command: name, description }] : []));
+}
+
+/** For arguments that may hold any character. */
+export const tapData = (name: string, ...args: (string | number)[]) =>
+  [name, ...args.map((arg) => encodeURIComponent(String(arg).toWellFormed()))].join(":");
+
+export function pageButtons(page: number, pages: number, dataOf: (page: number) => string): Button[] {
+  const earlier = page > 0 ? [{ label: "‹ Back", data: dataOf(page - 1) }] : [];
+  return page < pages - 1 ? [...earlier, { label: "More ›", data: dataOf(page + 1), beside: page > 0 }] : earlier;
 }

@@ -19,9 +19,15 @@ export function haltCommands(sessions: Sessions, dispatch: Dispatch, registry: R
         );
       },
       taps: {
-        async stop({ chat, batch }, [id = ""]) {
-          if (!(await dispatch.find(chat, id)).sandbox?.holdup) return "That is over already.";
-          await sessions.apply(id, { type: "stop" }, batch);
+        /** A status names its turn, and a holdup does not. */
+        async stop(exchange, [id = "", turn]) {
+          const { status, sandbox } = await dispatch.find(exchange.chat, id);
+          if (turn ? status?.since !== Number(turn) : !sandbox?.holdup) {
+            // A message that Telegram took but never confirmed was sent twice, and Berth knows only the second.
+            if (exchange.tapped) exchange.post({ type: "remove", key: exchange.tapped, lastWords: `Over ${tag(id)}.` });
+            return "That is over already.";
+          }
+          await sessions.apply(id, { type: "stop" }, exchange.batch);
           return "Stopping.";
         },
       },

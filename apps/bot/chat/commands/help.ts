@@ -11,13 +11,13 @@ Try: Build a tip calculator page and send me a screenshot.
 export function withHelp(others: Command[], quietAfterMs: number): Command[] {
   const help = () =>
     [
-      "Send a task, a photo or a file. You can write while the agent works.",
+      "Send a task as text or voice, with photos or files if you like. You can write while the agent works.",
       `A message continues the current session, or starts a new one after ${duration(quietAfterMs)} of quiet. Reply to any message of a session to go back to it, days later too.`,
       "Begin with “model opus” (or another model) to pick the model.",
       menuOf(commands)
         .map(({ command, description }) => `/${command} – ${description}`)
         .join("\n"),
-      "/stop and /kill act on the session you reply to, else the current one. “shutdown” is the same as /kill.",
+      "Commands act on the session you reply to, else the current one. “shutdown” is the same as /kill.",
     ].join("\n\n");
   const commands: Command[] = [
     ...others,

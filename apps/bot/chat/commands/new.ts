@@ -5,6 +5,6 @@ export function newCommand(messages: Messages): Command {
   return {
     name: "new",
     description: "Start another session",
-    run: (exchange, said) => messages(exchange, said, true),
+    run: (exchange, said) => messages.take(exchange, said, { startsNew: true }),
   };
 }

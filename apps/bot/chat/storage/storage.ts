@@ -9,6 +9,7 @@ import { Batch } from "../../batch.ts";
 import type { Meter } from "../../hosts/meter.ts";
 import { choreOn, type Queues } from "../../hosts/queues.ts";
 import type { Registry } from "../../hosts/registry.ts";
+import type { View } from "../../outbox/letter.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { stateOf } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
@@ -16,7 +17,7 @@ import type { Command, Taps } from "../commands/command.ts";
 import type { Dispatch } from "../dispatch.ts";
 import type { Exchange } from "../exchange.ts";
 import { tag } from "../footer.ts";
-import { confirmView, listView, type View } from "./views.ts";
+import { confirmView, listView } from "./views.ts";
 
 const MOST_LISTED = 8;
 const MOST_CACHES = 200;
@@ -75,7 +76,7 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
       const latest = await read(chat, list);
       if (!latest) return;
       const batch = new Batch(redis);
-      outbox.post(batch, chat, { type: "edit", key: messageKey(list), ...(await render(chat, list, latest)) });
+      outbox.post(batch, { chat }, { type: "edit", key: messageKey(list), ...(await render(chat, list, latest)) });
       await batch.commit();
     }
     exchange.batch.afterwards(

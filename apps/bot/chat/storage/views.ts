@@ -2,16 +2,10 @@
 import { clip, count, size } from "../../../shared/words.ts";
 import { percentUsed } from "../../hosts/alerts.ts";
 import type { Host } from "../../hosts/registry.ts";
-import type { Button } from "../../outbox/letter.ts";
+import { type Button, LABEL_CHARS, type View } from "../../outbox/letter.ts";
 import type { Session } from "../../sessions/session.ts";
 import { activity } from "../activity.ts";
 import { tag } from "../footer.ts";
-import { LABEL_CHARS } from "../questions.ts";
-
-export interface View {
-  text: string;
-  buttons: Button[];
-}
 
 const sizeOf = ({ usage }: Session) => (usage ? size(usage.bytes) : "not measured");
 
@@ -41,7 +35,7 @@ export function listView(
       ? "No session takes any room."
       : `${largest.length < total ? `The largest of ${total} sessions. ` : ""}Tap those to delete.`;
   const entries = largest.map((session, index) => `${index + 1}. ${describe(session, now)}`);
-  const buttons = largest.map((session, index) => ({
+  const buttons: Button[] = largest.map((session, index) => ({
     label: clip(
       `${picked.includes(session.id) ? "☑" : "☐"} ${index + 1}. ${sizeOf(session)} · ${session.title}`,
       LABEL_CHARS,

@@ -1,20 +1,32 @@
 // Claude Code as an engine: one long-lived process, driven through the Agent SDK.
-import type { UUID } from "node:crypto";
+import { randomUUID, type UUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { PassThrough } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Query, SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
 import { messageOf } from "../../../shared/errors.ts";
 import type { Engine, EngineSetup, Words } from "../engine.ts";
+import { readCatalog, skillsStamp } from "./catalog.ts";
 import { Conversation } from "./conversation.ts";
 import { launch } from "./launch.ts";
+import { Line } from "./lines.ts";
 import { Turns } from "./turns.ts";
+import { Watcher } from "./watcher.ts";
 
-/** The SDK takes this option, but its types leave it out. */
-type Interruptible = { interrupt(options: { cancelQueued: boolean }): Promise<unknown> };
+/** The SDK has these, but its types leave them out. */
+interface Unlisted {
+  interrupt(options: { cancelQueued: boolean }): Promise<unknown>;
+  cancelAsyncMessage(id: string): Promise<boolean>;
+  applyFlagSettings(settings: { effortLevel: string }): Promise<void>;
+}
+
+/** A server that hangs goes on connecting beside the turn. */
+const RECONNECT_MS = 3000;
 
 export const loadSdk = () => import("@anthropic-ai/claude-agent-sdk/core");
 
-function userMessage(id: string, { text, images }: Words): SDKUserMessage {
+function userMessage(id: string, { images, command, ...words }: Words): SDKUserMessage {
+  const text = command ? `/${command} ${words.text}`.trim() : words.text;
   const pictures = images.map(
     ({ mediaType, base64 }) =>
       ({ type: "image", source: { type: "base64", media_type: mediaType, data: base64 } }) as const,
@@ -25,7 +37,7 @@ function userMessage(id: string, { text, images }: Words): SDKUserMessage {
     parent_tool_use_id: null,
     message: { role: "user", content: images.length > 0 ? [...pictures, { type: "text", text }] : text },
     // Otherwise the CLI would take it for one of its own commands.
-    ...(text.trimStart().startsWith("/") && { client_composed: true }),
+    ...(!command && text.trimStart().startsWith("/") && { client_composed: true }),
   };
 }
 
@@ -34,9 +46,13 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
   let stderr = "";
 
   async function open(resumes: boolean): Promise<{ claude: Query; input: PassThrough }> {
-    const { id, model } = conversation.saved;
+    const { id, model, effort } = conversation.saved;
     const input = new PassThrough({ objectMode: true });
-    const flags = [resumes ? `--resume=${id}` : `--session-id=${id}`, ...(model ? [`--model=${model}`] : [])];
+    const flags = [
+      resumes ? `--resume=${id}` : `--session-id=${id}`,
+      ...(model ? [`--model=${model}`] : []),
+      ...(effort ? [`--effort=${effort}`] : []),
+    ];
     const options = launch(setup, flags, (text) => (stderr = (stderr + text).slice(-500)));
     const claude = (await loadSdk()).query({ prompt: input, options });
     await claude.initializationResult();
@@ -45,7 +61,7 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
 
   function openAfresh(): ReturnType<typeof open> {
     if (conversation.saved.hasBegun) setup.emit({ type: "history-lost" });
-    conversation.startAfresh();
+    conversation.moveOn();
     return open(false);
   }
 
@@ -56,20 +72,48 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
       })
     : await openAfresh();
 
-  const turns = new Turns();
-  const progress = new EventEmitter<{ line: [] }>();
+  const unlisted = claude as unknown as Unlisted;
+  const [turns, watcher] = [new Turns(), new Watcher()];
+  const stream = new EventEmitter<{ line: [] }>();
+  let stamp = skillsStamp(setup.volume);
+  /** The CLI answers its `/clear` with a turn, which is none of the user's. */
+  let clearing: string | null = null;
+
   async function until(isSo: () => boolean): Promise<void> {
-    while (!isSo()) await once(progress, "line");
+    while (!isSo()) await once(stream, "line");
   }
 
+  async function catalog({ reloads }: { reloads: boolean }) {
+    if (reloads) await claude.reloadSkills().catch(() => {});
+    const latest = await readCatalog(claude);
+    setup.emit({ type: "catalog", catalog: latest });
+    return latest;
+  }
+
+  function follow(line: Line): void {
+    const system = line.type === "system" ? line : null;
+    if (system?.subtype === "init" && system.session_id !== conversation.saved.id)
+      conversation.moveOn(system.session_id);
+    if (system?.subtype === "commands_changed") void catalog({ reloads: false });
+    const isOwn = line.type === "result" && line.user_message_uuids.includes(clearing ?? "");
+    if (isOwn) clearing = null;
+
+    for (const event of turns.read(line)) {
+      if (event.type === "turn-ended" && !conversation.saved.hasBegun) conversation.update({ hasBegun: true });
+      setup.emit(isOwn && event.type === "turn-ended" ? { ...event, outcome: "empty" } : event);
+    }
+    watcher.read(line);
+    setup.emit({ type: "progress", latest: watcher.latest });
+    if (line.type === "result" && stamp !== (stamp = skillsStamp(setup.volume))) void catalog({ reloads: true });
+  }
+
+  void catalog({ reloads: false });
   void (async () => {
     try {
       for await (const message of claude) {
-        for (const event of turns.read(message)) {
-          if (event.type === "turn-ended" && !conversation.saved.hasBegun) conversation.update({ hasBegun: true });
-          setup.emit(event);
-        }
-        progress.emit("line");
+        const line = Line.safeParse(message).data;
+        if (line) follow(line);
+        stream.emit("line");
       }
       setup.emit({ type: "exited", reason: "Claude Code ended." });
     } catch (error) {
@@ -81,20 +125,39 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
     capabilities: { images: true },
     isRunning: () => turns.isRunning,
     async prompt(id, words) {
+      if (!turns.isRunning && turns.failedServers.length > 0) {
+        const attempts = turns.failedServers.map((name) => claude.reconnectMcpServer(name));
+        await Promise.race([Promise.allSettled(attempts), sleep(RECONNECT_MS)]);
+      }
       turns.prompts.set(id, "sent");
       input.write(userMessage(id, words));
       // An interrupt that follows must find the prompt in the CLI's queue.
       await until(() => turns.prompts.get(id) !== "sent");
     },
     unread: () => [...turns.prompts.values()].filter((state) => state !== "started").length,
+    withdraw: async (id) => turns.prompts.get(id) === "queued" && unlisted.cancelAsyncMessage(id),
     async setModel(model) {
       await claude.setModel(model);
       conversation.update({ model });
     },
+    async setEffort(effort) {
+      if (effort === conversation.saved.effort) return;
+      await unlisted.applyFlagSettings({ effortLevel: effort });
+      conversation.update({ effort });
+    },
+    async startAfresh() {
+      clearing = randomUUID();
+      input.write(userMessage(clearing, { command: "clear", text: "", images: [] }));
+      await until(() => clearing === null);
+    },
+    commands: async () => (await catalog({ reloads: true })).commands,
+    async *transcript() {
+      yield* (await import("./transcript.ts")).readTranscripts(conversation.transcripts);
+    },
     async interrupt(id) {
       const doomed = turns.background.filter(({ isShell }) => !isShell || !turns.isRunning);
       await Promise.allSettled(doomed.map((task) => claude.stopTask(task.id)));
-      await (claude as Interruptible).interrupt({ cancelQueued: true });
+      await unlisted.interrupt({ cancelQueued: true });
       await until(() => !turns.isRunning);
       setup.emit({ type: "read", prompts: [id] });
     },

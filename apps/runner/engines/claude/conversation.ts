@@ -8,7 +8,13 @@ import { type Volume, writeState } from "../../volume.ts";
 import { configFolder } from "./launch.ts";
 
 const FILE = "claude.json";
-const Saved = z.object({ id: z.uuid(), hasBegun: z.boolean(), model: z.string().optional() });
+const Saved = z.object({
+  id: z.uuid(),
+  hasBegun: z.boolean(),
+  model: z.string().optional(),
+  effort: z.string().optional(),
+  earlier: z.array(z.uuid()).default([]),
+});
 type Saved = z.infer<typeof Saved>;
 
 export class Conversation {
@@ -19,7 +25,7 @@ export class Conversation {
     this.#volume = volume;
     const path = join(volume.state, FILE);
     const saved = existsSync(path) ? tryJson(Saved, readFileSync(path, "utf8")) : null;
-    this.#saved = saved ?? { id: randomUUID(), hasBegun: false };
+    this.#saved = saved ?? { id: randomUUID(), hasBegun: false, earlier: [] };
     if (!saved) this.update({});
   }
 
@@ -29,13 +35,22 @@ export class Conversation {
 
   /** A process that never got a message leaves no transcript, and so nothing to resume. */
   hasTranscript(): boolean {
-    const project = this.#volume.workspace.replace(/[^a-zA-Z0-9]/g, "-");
-    return existsSync(join(configFolder(this.#volume.home), "projects", project, `${this.#saved.id}.jsonl`));
+    return existsSync(this.#pathOf(this.#saved.id));
+  }
+
+  get transcripts(): string[] {
+    return [...this.#saved.earlier, this.#saved.id].map((id) => this.#pathOf(id));
   }
 
   /** The old transcript, if there is one, stays on the volume. */
-  startAfresh(): void {
-    this.update({ id: randomUUID(), hasBegun: false });
+  moveOn(id: string = randomUUID()): void {
+    const { earlier, id: old } = this.#saved;
+    this.update({ id, hasBegun: false, earlier: this.hasTranscript() ? [...earlier, old] : earlier });
+  }
+
+  #pathOf(id: string): string {
+    const project = this.#volume.workspace.replace(/[^a-zA-Z0-9]/g, "-");
+    return join(configFolder(this.#volume.home), "projects", project, `${id}.jsonl`);
   }
 
   update(change: Partial<Saved>): void {

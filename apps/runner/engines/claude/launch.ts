@@ -65,6 +65,9 @@ export function launch(setup: EngineSetup, moreFlags: string[], onStderr: (text:
     CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: "1",
     // The transcript is written before a result is given, so a kill just after it loses nothing.
     CLAUDE_CODE_EAGER_FLUSH: "1",
+    // The to-do list is off by default. These two give the tool that writes it whole each time.
+    CLAUDE_CODE_ENABLE_TODO_TOOLS: "1",
+    CLAUDE_CODE_ENABLE_TASKS: "0",
   };
   const child = spawn("/usr/bin/tini", ["-s", "--", CLI, ...FLAGS, ...moreFlags], {
     cwd: setup.volume.workspace,

@@ -1,0 +1,112 @@
+// /model. A choice holds for the session that it was made in, and for the chat's new ones.
+import type { Model } from "../../../shared/catalog.ts";
+import { Refusal } from "../../../shared/errors.ts";
+import type { View } from "../../outbox/letter.ts";
+import type { Session } from "../../sessions/session.ts";
+import type { Sessions } from "../../sessions/sessions.ts";
+import { inert, join, styled } from "../../text/rich.ts";
+import { type Command, tapData } from "../commands/command.ts";
+import type { Dispatch } from "../dispatch.ts";
+import type { Exchange } from "../exchange.ts";
+import { tag } from "../footer.ts";
+import { unquoted } from "../parse.ts";
+import type { Preferences } from "../preferences.ts";
+import type { Catalogs } from "./catalogs.ts";
+
+interface Choice {
+  model?: string;
+  effort?: string;
+}
+
+const findModel = (models: Model[], id = "default") =>
+  models.find((it) => it.id === id) ?? models.findLast((it) => it.resolved === id);
+
+function view(models: Model[], { model, effort }: Choice, session: string): View {
+  const picked = findModel(models, model);
+  const mark = (label: string, isOn: boolean) => (isOn ? `● ${label}` : label);
+  const efforts = picked?.efforts ?? [];
+  const heading = [picked?.label ?? model, effort && efforts.includes(effort) && `${effort} effort`]
+    .filter(Boolean)
+    .join(", ");
+  const scope = session
+    ? `Holds for ${tag(session)} from its next message, and for new sessions.`
+    : "Holds for new sessions.";
+  return {
+    ...join([join([styled("bold", inert(heading)), inert(picked?.description ?? "")], "\n"), scope], "\n\n"),
+    buttons: [
+      ...models.map((it, at) => ({
+        label: mark(it.label || it.id, it === picked),
+        data: tapData("model", session, "model", it.id),
+        beside: at > 0 && at % 2 === 0,
+      })),
+      ...efforts.map((level, at) => ({
+        label: mark(level, level === effort),
+        data: tapData("model", session, "effort", level),
+        beside: at % 3 > 0,
+      })),
+    ],
+  };
+}
+
+export function modelCommand(
+  sessions: Sessions,
+  dispatch: Dispatch,
+  catalogs: Catalogs,
+  preferences: Preferences,
+): Command {
+  function modelsOf(session: Session | null): Model[] {
+    const models = catalogs.of(session?.id ?? null)?.models;
+    if (!models?.length)
+      throw new Refusal(
+        "The agent has not started yet, so its models are not known. Begin a task with “model opus”, say.",
+      );
+    return models;
+  }
+
+  /** The session's record goes last, since that commits the batch. */
+  async function pick(
+    exchange: Exchange,
+    session: Session | null,
+    change: Choice,
+    show: (view: View) => void,
+  ): Promise<void> {
+    const { chat, batch } = exchange;
+    const before = session
+      ? { model: session.nextModel ?? session.model ?? undefined, effort: session.effort ?? undefined }
+      : preferences.of(chat);
+    show(view(modelsOf(session), { ...before, ...change }, session?.id ?? ""));
+    if (!change.model && !change.effort) return;
+    preferences.set(batch, chat, change);
+    if (session) await sessions.apply(session.id, { type: "pick", ...change }, batch);
+  }
+
+  return {
+    name: "model",
+    description: "Pick the model and its effort",
+    async run(exchange, said) {
+      const session = await dispatch.meant(exchange, said);
+      const models = modelsOf(session);
+      const change: Choice = {};
+      for (const word of unquoted(said.text)
+        .toLowerCase()
+        .split(/[\s,]+/)
+        .filter(Boolean)) {
+        if (models.some(({ efforts }) => efforts.includes(word))) change.effort = word;
+        else if (findModel(models, word)) change.model = word;
+        else
+          throw new Refusal(
+            `The agent lists no model or effort “${word}”. /model shows its list; for another, begin a message with “model ${word}”.`,
+          );
+      }
+      await pick(exchange, session, change, exchange.say);
+    },
+    taps: {
+      async model(exchange, [id, what, value]) {
+        const session = id ? await dispatch.find(exchange.chat, id) : null;
+        const change = what === "effort" ? { effort: value } : { model: value };
+        await pick(exchange, session, change, exchange.redraw);
+        return "Set.";
+      },
+    },
+  };
+}

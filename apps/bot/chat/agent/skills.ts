@@ -1,0 +1,10 @@
+import { type AgentCommand, chatName } from "../../../shared/catalog.ts";
+import { inert, join, type Rich } from "../../text/rich.ts";
+
+export function describeSkills(commands: AgentCommand[]): Rich {
+  const [builtIn, own] = [true, false].map((wanted) => commands.filter(({ isBuiltIn }) => isBuiltIn === wanted));
+  const lines = (own ?? []).map(({ name, description }) => join([`/${chatName(name)}`, inert(description)], " – "));
+  const names = (builtIn ?? []).map(({ name }) => `/${chatName(name)}`).join(" ");
+  const none = "This workspace has no skills or commands. They go in .claude/skills or .claude/commands.";
+  return join([lines.length > 0 ? join(lines, "\n") : none, names && `Built into the agent:\n${names}`], "\n\n");
+}

@@ -1,0 +1,64 @@
+// The buttons that send a message: an option of a question, or one of the ways that were offered for it.
+import type { Redis } from "ioredis";
+import type { Question } from "../sessions/session.ts";
+import type { Sessions } from "../sessions/sessions.ts";
+import type { Taps } from "./commands/command.ts";
+import type { Dispatch } from "./dispatch.ts";
+import type { Exchange, Said } from "./exchange.ts";
+import { tag } from "./footer.ts";
+import { DEALT_WITH, readHeld, release } from "./held.ts";
+import { messageOf, type Messages, titleOf } from "./messages.ts";
+import { offerKey } from "./offers.ts";
+
+export function choiceTaps(redis: Redis, sessions: Sessions, dispatch: Dispatch, messages: Messages): Taps {
+  function findOpen(chat: number, session: string, question: string | undefined): Question | undefined {
+    const asker = sessions.live(chat).find(({ id }) => id === session);
+    return asker?.questions.find(({ id }) => id === question);
+  }
+
+  function close(exchange: Exchange, { id }: Said, footer: string): void {
+    release(exchange, id);
+    exchange.edit(offerKey(id), { footer });
+  }
+
+  const onHeld =
+    (act: (exchange: Exchange, said: Said, args: string[]) => Promise<string | void>): Taps[string] =>
+    async (exchange, [origin = "", ...args]) => {
+      const said = await readHeld(redis, exchange, origin);
+      return said ? ((await act(exchange, said, args)) ?? "Sent.") : DEALT_WITH;
+    };
+
+  return {
+    async option(exchange, [session = "", question, index]) {
+      const text = findOpen(exchange.chat, session, question)?.options[Number(index)];
+      if (text === undefined) return "That question is closed.";
+      await dispatch.toSession(exchange, { session, question }, { text, files: [] });
+      return "Sent.";
+    },
+
+    which: onHeld(async (exchange, said, [session, question]) => {
+      if (session && question && !findOpen(exchange.chat, session, question))
+        return "That question is closed. Pick another.";
+      close(exchange, said, session ? `Sent to ${tag(session)}.` : "Sent to a new session.");
+      if (session) return dispatch.toSession(exchange, { session, question }, messageOf(said));
+      return dispatch.toNew(exchange, messageOf(said), titleOf(said));
+    }),
+
+    anyway: onHeld((exchange, said, [way]) => {
+      close(exchange, said, "Sent to the agent as it is.");
+      return messages.take(exchange, said, {
+        isMeant: true,
+        startsNew: way === "new",
+        isForAfterTurn: way === "queue",
+      });
+    }),
+
+    instead: onHeld(async (exchange, said, [old = "", fresh = ""]) => {
+      await dispatch.find(exchange.chat, old);
+      const started = await sessions.find(fresh);
+      if (started?.chat === exchange.chat && started.sandbox) await sessions.apply(fresh, { type: "kill" });
+      close(exchange, said, `Sent to ${tag(old)} instead.`);
+      return dispatch.toSession(exchange, { session: old }, messageOf(said));
+    }),
+  };
+}

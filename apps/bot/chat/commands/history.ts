@@ -1,0 +1,116 @@
+// Finding a session, going back to it, and naming it.
+import { Refusal } from "../../../shared/errors.ts";
+import { clip, count, dollars, duration, oneLine } from "../../../shared/words.ts";
+import { LABEL_CHARS, type View } from "../../outbox/letter.ts";
+import { type Session, stateOf } from "../../sessions/session.ts";
+import type { Sessions } from "../../sessions/sessions.ts";
+import { inert, join, styled } from "../../text/rich.ts";
+import { type Dispatch, TITLE_CHARS } from "../dispatch.ts";
+import type { Exchange } from "../exchange.ts";
+import { tag } from "../footer.ts";
+import { messageOf } from "../messages.ts";
+import { idIn, unquoted } from "../parse.ts";
+import { writeChat } from "../record.ts";
+import { type Command, pageButtons, tapData } from "./command.ts";
+
+const PER_PAGE = 6;
+const SEARCH_CHARS = 100;
+
+function listOf(sessions: Session[], first: number, footer: string): View {
+  const entries = sessions.map((session, at) => {
+    const age = duration(Math.max(1000, Date.now() - session.activeAt)).split(" ")[0];
+    const facts = `${session.id} · ${stateOf(session)} · ${age} ago · ${dollars(session.costUsd)}`;
+    return join([styled("bold", inert(`${first + at}. ${session.title}`)), facts], "\n");
+  });
+  const buttons = sessions.map(({ id, title }, at) => ({
+    label: clip(`${first + at}. ${title}`, LABEL_CHARS),
+    data: `resume:${id}`,
+  }));
+  return { ...join([...entries, footer], "\n\n"), buttons };
+}
+
+export function historyCommands(sessions: Sessions, dispatch: Dispatch): Command[] {
+  async function pageOf(chat: number, search: string, page: number): Promise<View> {
+    const { ids, total } = await sessions.index.history(chat, search, page * PER_PAGE, PER_PAGE);
+    if (total === 0)
+      return {
+        text: search
+          ? `No session here has “${search}” in its title or its first task.`
+          : "There are no sessions here yet.",
+      };
+    const pages = Math.ceil(total / PER_PAGE);
+    if (page >= pages) return pageOf(chat, search, pages - 1);
+    const where = pages > 1 ? `Page ${page + 1} of ${pages}. ` : "";
+    const list = listOf(await sessions.findAll(ids), page * PER_PAGE + 1, `${where}Tap one to resume it.`);
+    return {
+      ...list,
+      buttons: [...(list.buttons ?? []), ...pageButtons(page, pages, (to) => tapData("history", to, search))],
+    };
+  }
+
+  async function resume(exchange: Exchange, id: string): Promise<void> {
+    const session = await dispatch.find(exchange.chat, id);
+    writeChat(exchange.batch, exchange, { current: id, pickedAt: Date.now() });
+    await dispatch.seat(exchange, session);
+    const words = join(
+      [styled("bold", inert(session.title)), `Back in ${tag(id)}. Your next message goes here.`],
+      "\n\n",
+    );
+    exchange.post({ type: "text", ...words }, { session: id });
+    dispatch.wakeEarly(exchange, session);
+  }
+
+  return [
+    {
+      name: "history",
+      description: "List or search your sessions",
+      async run(exchange, said) {
+        const search = oneLine(unquoted(said.text.replace(/^all(\s+|$)/i, "")), SEARCH_CHARS);
+        exchange.say(await pageOf(exchange.chat, search, 0));
+      },
+      taps: {
+        async history(exchange, [page, search = ""]) {
+          exchange.redraw(await pageOf(exchange.chat, search, Number(page)));
+          return "";
+        },
+        resume: (exchange, [id = ""]) => resume(exchange, id).then(() => "Resumed."),
+      },
+    },
+    {
+      name: "resume",
+      description: "Go back to a session by its id",
+      async run(exchange, said) {
+        const prefix = clip(idIn(said.text), SEARCH_CHARS);
+        if (!prefix && said.repliesTo) return resume(exchange, said.repliesTo.session);
+        if (!prefix) return exchange.say(await pageOf(exchange.chat, "", 0));
+        const ids = await sessions.index.withPrefix(exchange.chat, prefix);
+        if (!ids[0])
+          throw new Refusal(`No session's id starts with “${prefix}”. /history lists them, and searches by word.`);
+        if (ids.length === 1) return resume(exchange, ids[0]);
+        const footer = `${count(ids.length, "id")} start that way. Tap one, or type more of it.`;
+        exchange.say(listOf(await sessions.findAll(ids.slice(0, PER_PAGE)), 1, footer));
+      },
+    },
+    {
+      name: "continue",
+      description: "Go back to the latest session",
+      async run(exchange, said) {
+        const [id] = (await sessions.index.history(exchange.chat, "", 0, 1)).ids;
+        if (!id) throw new Refusal("There are no sessions here yet. Send a task to start one.");
+        if (!said.text && said.files.length === 0) return resume(exchange, id);
+        await dispatch.toSession(exchange, { session: id }, messageOf(said));
+      },
+    },
+    {
+      name: "rename",
+      description: "Give the session a title",
+      async run(exchange, said) {
+        const { id } = await dispatch.needed(exchange, said);
+        const title = oneLine(unquoted(said.text), TITLE_CHARS);
+        if (!title) throw new Refusal("Put the new title after the command, as in “/rename Login bug”.");
+        exchange.say(`Renamed ${tag(id)}: ${title}`);
+        await sessions.apply(id, { type: "rename", title }, exchange.batch);
+      },
+    },
+  ];
+}

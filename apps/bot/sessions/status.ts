@@ -1,0 +1,19 @@
+import type { World } from "./lifecycle.ts";
+import type { Notice } from "./notices.ts";
+import { isInTurn, type Session } from "./session.ts";
+
+/** Follows every transition, so a session has a status exactly while it is in a turn, however that began or ends. */
+export function followStatus(session: Session, notices: Notice[], { now }: World): Notice[] {
+  const ack = notices.find((notice) => notice.type === "accepted");
+  const told: Notice[] = notices.filter((notice) => notice !== ack);
+  const { status: earlier } = session;
+  if (earlier && (!isInTurn(session) || notices.some(({ type }) => type === "turn-ended"))) {
+    session.status = null;
+    told.push({ type: "status-closed", status: earlier });
+  }
+  if (!session.status && isInTurn(session) && (ack || session.sandbox?.turnSince)) {
+    session.status = { as: ack?.as ?? "follow-up", model: ack?.model, since: Math.max(now, (earlier?.since ?? 0) + 1) };
+    told.push({ type: "status-opened", status: session.status });
+  }
+  return told;
+}

@@ -1,0 +1,70 @@
+// Messages that cannot be acted on yet wait here, on disk: the parts of an album or of a long text, until the rest has
+// come, and a voice note, until it is transcribed.
+import type { Message } from "grammy/types";
+import type { Redis } from "ioredis";
+import * as z from "zod";
+import type { Batch } from "../batch.ts";
+
+const PENDING_KEY = "berth:pending";
+/** A client cuts a text a little before Telegram's limit, where it finds a gap. */
+const NEAR_LIMIT_CHARS = 3500;
+const GATHER_MS = 1500;
+const MOST_PARTS = 100;
+
+export type Parts = [Message, ...Message[]];
+const Stored = z.custom<Message>((value) => typeof value === "object");
+
+const fieldOf = ({ chat, message_id }: Message) => `${chat.id}:${message_id}`;
+export const senderOf = ({ chat, from, is_topic_message, message_thread_id }: Message) =>
+  `${chat.id}:${from?.id}:${is_topic_message ? message_thread_id : ""}`;
+
+const expectsMore = ({ media_group_id, text = "" }: Message) =>
+  media_group_id !== undefined || text.length >= NEAR_LIMIT_CHARS;
+
+function continues(last: Message, next: Message): boolean {
+  if (last.media_group_id) return next.media_group_id === last.media_group_id;
+  const isCommand = /^(shutdown|\/[a-z]+(@\w+)?)$/i.test(next.text ?? "");
+  return next.text !== undefined && !isCommand && !last.forward_origin === !next.forward_origin;
+}
+
+export const keep = (batch: Batch, message: Message) =>
+  batch.write("HSET", PENDING_KEY, fieldOf(message), JSON.stringify(message));
+export const forget = (batch: Batch, parts: Parts) => batch.write("HDEL", PENDING_KEY, ...parts.map(fieldOf));
+
+export async function loadPending(redis: Redis): Promise<Message[]> {
+  return (await redis.hvals(PENDING_KEY))
+    .map((text) => Stored.parse(JSON.parse(text)))
+    .sort((a, b) => a.message_id - b.message_id);
+}
+
+/** Holds the parts that may have more behind them. `onDue` is told of a sender whose parts have waited long enough. */
+export class Gatherer {
+  readonly #held = new Map<string, { parts: Parts; timer: NodeJS.Timeout }>();
+  readonly #onDue: (sender: string, parts: Parts) => void;
+
+  constructor(onDue: (sender: string, parts: Parts) => void) {
+    this.#onDue = onDue;
+  }
+
+  /** What is whole now that this message has come, in order. The message is in it unless it is held. */
+  add(message: Message): Parts[] {
+    const sender = senderOf(message);
+    const earlier = this.take(sender);
+    const last = earlier?.at(-1);
+    const joins = earlier && last && continues(last, message);
+    const parts: Parts = joins ? [...earlier, message] : [message];
+    const whole = earlier && !joins ? [earlier] : [];
+    if (!expectsMore(message) || parts.length >= MOST_PARTS) return [...whole, parts];
+    this.#held.set(sender, { parts, timer: setTimeout(() => this.#onDue(sender, parts), GATHER_MS) });
+    return whole;
+  }
+
+  /** With `ifStill`, only if nothing was added to those. */
+  take(sender: string, ifStill?: Parts): Parts | null {
+    const held = this.#held.get(sender);
+    if (!held || (ifStill && held.parts !== ifStill)) return null;
+    clearTimeout(held.timer);
+    this.#held.delete(sender);
+    return held.parts;
+  }
+}

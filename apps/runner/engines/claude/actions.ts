@@ -1,0 +1,66 @@
+// Claude Code's tool calls in plain words.
+import { basename } from "node:path";
+import * as z from "zod";
+import type { Action } from "../../../shared/progress.ts";
+import { oneLine } from "../../../shared/words.ts";
+
+const Field = z.string().optional().catch(undefined);
+const Input = z
+  .object({
+    description: Field,
+    command: Field,
+    file_path: Field,
+    notebook_path: Field,
+    pattern: Field,
+    query: Field,
+    url: Field,
+    skill: Field,
+  })
+  .catch({});
+
+function wordsFor(tool: string, input: z.infer<typeof Input>): string {
+  const file = basename(input.file_path ?? input.notebook_path ?? "") || "a file";
+  switch (tool) {
+    case "Bash":
+    case "Monitor":
+      return input.description || "Running a command";
+    case "Agent":
+    case "Task":
+      return input.description || "Running a subagent";
+    case "Read":
+      return `Reading ${file}`;
+    case "Write":
+      return `Writing ${file}`;
+    case "Edit":
+    case "NotebookEdit":
+      return `Editing ${file}`;
+    case "Grep":
+    case "Glob":
+      return "Searching the files";
+    case "WebSearch":
+      return "Searching the web";
+    case "WebFetch":
+      return `Reading ${URL.parse(input.url ?? "")?.hostname || "a web page"}`;
+    case "Skill":
+      return `Using the skill ${input.skill ?? ""}`;
+    case "mcp__berth__send_image":
+    case "mcp__berth__send_video":
+    case "mcp__berth__send_file":
+      return `Sending ${file}`;
+    default:
+      return `Using ${tool
+        .replace(/^mcp__/, "")
+        .replace("__", ": ")
+        .replaceAll("_", " ")}`;
+  }
+}
+
+export function describeCall(tool: string, given: unknown): Pick<Action, "words" | "detail"> {
+  const input = Input.parse(given);
+  const detail = input.command ?? input.file_path ?? input.notebook_path ?? input.pattern ?? input.query ?? input.url;
+  return { words: oneLine(wordsFor(tool, input), 80), detail: detail && oneLine(detail, 200) };
+}
+
+/** These are shown in other ways, or are of no interest. */
+export const isUnlisted = (tool: string) =>
+  /^(Agent|Task|TodoWrite|ToolSearch|mcp__berth__(ask_user|send_message|check_messages))$/.test(tool);
