@@ -117,6 +117,25 @@ services:
       - keys:/run/berth
       - redis:/var/lib/berth
 
+  # Transcribes voice notes on this machine, with COMPOSE_PROFILES=whisper.
+  whisper:
+    <<: *service
+    profiles: [whisper]
+    image: berth-whisper
+    build: { <<: *build, dockerfile: images/whisper/Dockerfile }
+    command: [berth-whisper]
+    init: true # so that a stop ends a download at once
+    environment:
+      WHISPER_MODEL: ${WHISPER_MODEL:-}
+      WHISPER_MODEL_URL: ${WHISPER_MODEL_URL:-}
+    healthcheck: { <<: *healthcheck, test: [CMD, berth-whisper, health] }
+    networks:
+      default:
+        aliases: [whisper.berth.invalid]
+    tmpfs: ["/tmp:size=256m,mode=1777"]
+    volumes:
+      - whisper:/var/lib/berth
+
   # Only built. Workers start one container of it for each session.
   sandbox:
     image: berth-sandbox
@@ -129,3 +148,4 @@ volumes:
   host:
   bot:
   redis:
+  whisper:
