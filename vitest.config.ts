@@ -4,10 +4,10 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 /** Three files take turns at the two test engines. Started apart, they do not wait for each other. */
 const ORDER = [
   /hosts\.test/,
-  /(loss|task|tools|crash|backup|spares)\.test/,
+  /(loss|task|tools|crash|backup|spares|chaos|whisper)\.test/,
   /machine\.test/,
   /box\.test/,
-  /e2e|chaos/,
+  /e2e/,
   /./,
 ];
 const rank = ({ moduleId }: TestSpecification) => ORDER.findIndex((pattern) => pattern.test(moduleId));
@@ -20,7 +20,7 @@ class Sequencer extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    maxWorkers: 3,
+    maxWorkers: 5,
     testTimeout: 120_000,
     hookTimeout: 600_000,
     include: ["test/**/*.test.ts"],

@@ -46,7 +46,7 @@ test("images sent together are an album, and one that is no photo to Telegram is
 
 test("a WebM is converted to play inline, and a video over the limit is shrunk", async () => {
   const make =
-    "ffmpeg -v error -f lavfi -i testsrc=s=321x241:d=1 a.webm && ffmpeg -v error -f lavfi -i testsrc=s=640x480:d=3 -c:v rawvideo b.avi && du -m b.avi";
+    "ffmpeg -v error -f lavfi -i testsrc=s=321x241:d=1 a.webm && ffmpeg -v error -f lavfi -i testsrc=s=640x480:d=3 -c:v rawvideo -pix_fmt bgr24 b.avi && du -m b.avi";
   const task = await begin(
     "film it",
     bash(make),

@@ -26,8 +26,7 @@ test("a silent build is left alone, a sleeping command gets a warning, and a dea
 
   await stack.owner.tap(warning, "Stop");
   await napper.ends("Stopped");
-  await until(() => warning.buttons.length === 0);
-  expect(await stack.owner.tap(warning, "Stop")).toMatchObject({ text: "That is over already." });
+  await until(() => warning.deleted);
 
   stack.owner.say("/status", { replyTo: build.started });
   expect((await stack.owner.sees(`[${build.id}] working`)).text).toContain("Now: Compile the kernel");

@@ -81,6 +81,6 @@ test("a slow first download does not hold up the start, a voice note is accepted
 
   await compose("up", "--detach", "--wait", "--force-recreate", "whisper");
   expect(await transcribe()).toEqual({ text: expect.any(String) });
-  expect(await stored()).toBe("ggml-base.bin");
-  expect((await compose("logs", "models")).match(/ggml-base\.bin/g)).toHaveLength(1);
+  expect(await stored()).toBe("ggml-base-q8_0.bin");
+  expect((await compose("logs", "models")).match(/ggml-base-q8_0\.bin/g)).toHaveLength(1);
 });

@@ -12,10 +12,10 @@ import type { Download } from "./download.ts";
 
 /** The name that the whisper profile's container answers to. Nothing outside the stack can have it. */
 const LOCAL_URL = "http://whisper.berth.invalid:8080/v1";
-const MOST_MS = 20 * MINUTE_MS;
+const MOST_MS = 10 * MINUTE_MS;
 const MOST_BYTES = 20 * MB;
 /** The local server listens only once it has fetched its model. */
-const PATIENCE_MS = 4 * MINUTE_MS;
+const PATIENCE_MS = 5 * MINUTE_MS;
 const ENDINGS: Record<string, string> = { "audio/mpeg": "mp3", "audio/mp4": "m4a", "audio/x-m4a": "m4a" };
 
 const OFF = `Voice notes are off. To turn them on, put one of these in .env, and run docker compose up -d:
@@ -24,7 +24,9 @@ COMPOSE_PROFILES=whisper
 runs Whisper on this server.
 
 TRANSCRIBE_URL and TRANSCRIBE_API_KEY
-use an OpenAI-compatible service.`;
+use an OpenAI-compatible service.
+
+If Whisper is on already, see docker compose logs whisper.`;
 
 const Transcript = z.object({ text: z.string() });
 

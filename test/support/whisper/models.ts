@@ -12,7 +12,7 @@ createServer(({ url }, response) => {
     response.writeHead(200, { "content-length": model.length }).write(model.subarray(0, half), then);
 
   switch (url) {
-    case "/ggml-base.bin":
+    case "/ggml-base-q8_0.bin":
       return response.writeHead(302, { location: "/storage" }).end();
     case "/storage":
       return begin(() => void finished.promise.then(() => response.end(model.subarray(half))));

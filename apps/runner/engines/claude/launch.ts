@@ -9,8 +9,9 @@ import type { EngineSetup } from "../engine.ts";
 
 export const configFolder = (home: string) => join(home, ".claude");
 
-const INSTRUCTIONS = `You run unattended in a Berth sandbox. Your user talks to you through a Telegram chat, and sees only \
-the last message of each turn and what you send with the berth tools. Text that starts with [Berth] comes from the system.`;
+const INSTRUCTIONS = `You run unattended in a Berth sandbox. Your user talks to you through a Telegram chat, and reads only \
+the last message of each turn and what you send with the berth tools. New files in ~/outbox are sent after each answer. \
+Text that starts with [Berth] comes from the system.`;
 
 /** Their timers die with the sandbox, and nobody would be told. */
 const TIMER_TOOLS = ["CronCreate", "CronDelete", "CronList", "ScheduleWakeup"];
