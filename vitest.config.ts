@@ -20,7 +20,7 @@ class Sequencer extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    maxWorkers: 5,
+    maxWorkers: 3,
     testTimeout: 120_000,
     hookTimeout: 600_000,
     include: ["test/**/*.test.ts"],

@@ -171,7 +171,7 @@ test("a message sent in mid-turn reaches the agent at its next step, in the same
   await holding(task.id);
   const steered = stack.model.on("make it green", "Painted green.");
   const sent = stack.owner.say("make it green");
-  await until(() => task.started.text.includes("1 message unread"));
+  await until(() => task.started.text.includes("1 unread"));
   expect(sent.reaction).toBeUndefined();
   await release(task.id);
   await until(() => sent.reaction === "👀");

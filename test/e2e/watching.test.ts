@@ -18,7 +18,7 @@ test("one silent status follows the turn through a restart, its button stops tha
   const status = task.started;
   await until(() => status.text.includes("Run the tests"));
   expect(status.text).toMatch(
-    /^☑ Read it\n☐ Mend it\n☐ Test it\n\n· Reading CLAUDE.md\n▸ Run the tests\n\nThe lexer is at fault, not \/kill.\n\nWorking \[.*\]\. \d+s$/,
+    /^☑ Read it\n☐ Mend it\n☐ Test it\n\n✓ Reading CLAUDE.md\n▸ Run the tests\n\nThe lexer is at fault, not \/kill.\n\nWorking \[.*\]\. \d+s$/,
   );
   expect([status.silent, status.marked("bold"), status.marked("code")]).toEqual([true, ["☐ Mend it"], ["/kill"]]);
 

@@ -49,4 +49,5 @@ function bubble(message: Message) {
 }
 
 export const screenOf = (messages: Message[]) => `<main>${messages.map(bubble).join("")}</main>`;
-export const pageOf = (screens: string[]) => `<meta charset="utf-8"><style>${STYLE}</style>${screens.join("")}`;
+export const pageOf = (screens: string[]) =>
+  `<!doctype html><meta charset="utf-8"><style>${STYLE}</style>${screens.join("")}`;

@@ -54,8 +54,8 @@ try {
     ANSWER,
   );
   owner.say("Build a tip calculator page and show me");
-  const status = await owner.sees("Started [");
   await owner.tap(await owner.sees("split the bill"), "Yes, split it");
+  const status = await owner.sees("Continuing [");
   await checking.reached;
   checking.open();
   await until(() => status.text.includes("▸ Check the sums"));

@@ -21,7 +21,8 @@ const OPENING_CHARS = 2500;
 
 /** Agent text that looks like a footer gets the real one below it. */
 function sign(piece: Rich, footer: string | null, { session, inCompany }: Speaker): Rich {
-  return join([piece, footer ?? ((inCompany || mayPassForFooter(piece.text)) && tag(session))], "\n\n");
+  const line = footer ?? (inCompany || mayPassForFooter(piece.text) ? tag(session) : "");
+  return join([piece, styled("italic", line)], "\n\n");
 }
 
 function piecesOf(body: Piece, footer: string | null, { session }: Speaker) {

@@ -6,7 +6,7 @@ import { Refusal } from "../../shared/errors.ts";
 import { clip } from "../../shared/words.ts";
 import type { Batch } from "../batch.ts";
 import { within } from "../telegram/signal.ts";
-import { join, slice } from "../text/rich.ts";
+import { join, slice, styled } from "../text/rich.ts";
 import { TEXT_CHARS } from "../text/split.ts";
 import { sendFiles } from "./files.ts";
 import type { Button, ContentOf, Letter, View } from "./letter.ts";
@@ -62,7 +62,9 @@ export function createCourier(api: Api, index: MessageIndex, places: Places): Co
     const open = await index.readOpen(chat, key);
     if (!open) return;
     const body = given.text === undefined ? open : { text: given.text, entities: given.entities ?? [] };
-    const { text, entities } = footer ? join([slice(body, 0, body.text.lastIndexOf("\n") + 1), footer]) : body;
+    const { text, entities } = footer
+      ? join([slice(body, 0, body.text.lastIndexOf("\n") + 1), styled("italic", footer)])
+      : body;
     const edited = { id: open.id, text: clip(text, TEXT_CHARS), entities, buttons: buttons ?? [] };
     index.writeOpen(batch, chat, key, buttons ? edited : null);
     if (!isDeepStrictEqual(edited, open)) await rewrite(chat, open.id, edited);

@@ -1,17 +1,21 @@
 import type { World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
-import { isInTurn, type Session } from "./session.ts";
+import { isInTurn, type Session, stateOf } from "./session.ts";
 
-/** Follows every transition, so a session has a status exactly while it is in a turn, however that began or ends. */
+/**
+ * Follows every transition, so a session has a status exactly while its turn runs, however that began or ends. A
+ * question closes it, so that it goes on below the answer, where the user is looking.
+ */
 export function followStatus(session: Session, notices: Notice[], { now }: World): Notice[] {
   const ack = notices.find((notice) => notice.type === "accepted");
   const told: Notice[] = notices.filter((notice) => notice !== ack);
   const { status: earlier } = session;
-  if (earlier && (!isInTurn(session) || notices.some(({ type }) => type === "turn-ended"))) {
+  const runs = isInTurn(session) && stateOf(session) !== "waiting";
+  if (earlier && (!runs || notices.some(({ type }) => type === "turn-ended"))) {
     session.status = null;
     told.push({ type: "status-closed", status: earlier });
   }
-  if (!session.status && isInTurn(session) && (ack || session.sandbox?.turnSince)) {
+  if (!session.status && runs && (ack || session.sandbox?.turnSince)) {
     session.status = { as: ack?.as ?? "follow-up", model: ack?.model, since: Math.max(now, (earlier?.since ?? 0) + 1) };
     told.push({ type: "status-opened", status: session.status });
   }

@@ -3,7 +3,8 @@ import { endOf, type Entity, type Rich, slice } from "./rich.ts";
 /** Telegram's limits, counted in UTF-16 units, which is never less than its own count. */
 export const TEXT_CHARS = 4096;
 export const CAPTION_CHARS = 1024;
-const MOST_ENTITIES = 100;
+/** Of the hundred that Telegram shows, one is for the footer. */
+const MOST_ENTITIES = 99;
 
 const graphemes = new Intl.Segmenter();
 

@@ -5,7 +5,7 @@ import type { Outbox } from "../../outbox/outbox.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Preferences } from "../preferences.ts";
-import { statusBody, statusKey, statusView, statusWord } from "./view.ts";
+import { statusBody, statusKey, statusView, statusWord, waitingIn } from "./view.ts";
 
 /** With nothing new but the time, it waits this many times as long. */
 const TICK_FACTOR = 4;
@@ -28,8 +28,8 @@ export function createBoard(
   let board = new Map<string, Shown>();
 
   function look(session: Session) {
-    const body = statusBody(session, links.activity(session.id).progress, preferences.of(session.chat).isVerbose);
-    return { body, news: `${statusWord(session)} ${JSON.stringify(body)}` };
+    const body = statusBody(links.activity(session.id).progress, preferences.of(session.chat).isVerbose);
+    return { body, news: `${statusWord(session)} ${waitingIn(session)} ${JSON.stringify(body)}` };
   }
 
   function draw(id: string, key: string, shown: Shown) {
@@ -52,8 +52,7 @@ export function createBoard(
 
       const paces = (now - shown.at) / paceMs(now - status.since);
       if (shown.isAsked || paces < 1) continue;
-      const isTickDue = paces >= TICK_FACTOR && statusWord(session) !== "Waiting";
-      if (!isTickDue && look(session).news === shown.news) continue;
+      if (paces < TICK_FACTOR && look(session).news === shown.news) continue;
       shown.isAsked = true;
       outbox.glance(chat, key, () => draw(id, key, shown));
     }

@@ -1,6 +1,6 @@
 // The one message that shows a turn while it runs.
 import { type Action, type Progress, PROGRESS_LIMITS, type Todo } from "../../../shared/progress.ts";
-import { clip, count, duration } from "../../../shared/words.ts";
+import { clip, duration } from "../../../shared/words.ts";
 import type { View } from "../../outbox/letter.ts";
 import { type Session, stateOf, type Status } from "../../sessions/session.ts";
 import { renderMarkdown } from "../../text/markdown.ts";
@@ -11,7 +11,7 @@ import { tag } from "../footer.ts";
 const MOST_TODOS = 7;
 const MOST_SUBAGENTS = 4;
 const DETAIL_CHARS = 120;
-const MARKS = { running: "▸", done: "·", failed: "✗" };
+const MARKS = { running: "▸", done: "✓", failed: "✗" };
 
 export const statusKey = (session: string, { since }: Status) => `status:${session}:${since}`;
 const stopButton = (session: string, { since }: Status) => [{ label: "Stop", data: `stop:${session}:${since}` }];
@@ -19,7 +19,7 @@ const stopButton = (session: string, { since }: Status) => [{ label: "Stop", dat
 export function openingView(session: string, status: Status): View {
   const verb = { new: "Started", resumed: "Resuming", "follow-up": "Continuing" }[status.as];
   return {
-    text: `${verb} ${tag(session)}${status.model ? ` on ${status.model}` : ""}.`,
+    ...styled("italic", `${verb} ${tag(session)}${status.model ? ` on ${status.model}` : ""}.`),
     buttons: stopButton(session, status),
   };
 }
@@ -72,25 +72,27 @@ function writing(text: string): Rich {
   );
 }
 
-/** All of it but the time, so that a change can be told from a tick. */
-export function statusBody(session: Session, progress: Progress | null, isVerbose: boolean): Rich {
-  const unread = session.inbox.filter((it) => it.type === "prompt" && it.hasWaited).length;
-  const waiting = join(
-    [unread > 0 && `${count(unread, "message")} unread`, session.queue.length > 0 && `${session.queue.length} queued`],
-    " · ",
-  );
+export function waitingIn({ inbox, queue }: Session): string {
+  const unread = inbox.filter((it) => it.type === "prompt" && it.hasWaited).length;
+  return join([unread > 0 && `${unread} unread`, queue.length > 0 && `${queue.length} queued`], " · ").text;
+}
+
+export function statusBody(progress: Progress | null, isVerbose: boolean): Rich {
   const parts = progress ? [todoLines(progress.todos), doingLines(progress, isVerbose), writing(progress.text)] : [];
-  const [body = rich("")] = split(join([...parts, styled("italic", waiting)], "\n\n"), TEXT_CHARS - 100);
+  const [body = rich("")] = split(join(parts, "\n\n"), TEXT_CHARS - 100);
   return body;
 }
 
 export function statusWord(session: Session): string {
   if (session.sandbox?.stoppingSince) return "Stopping";
-  return stateOf(session) === "waiting" ? "Waiting" : stateOf(session) === "queued" ? "Starting" : "Working";
+  return stateOf(session) === "queued" ? "Starting" : "Working";
 }
 
 export function statusView(session: Session, status: Status, body: Rich, now: number): View {
-  const word = statusWord(session);
-  const time = word === "Waiting" ? "It needs your answer." : duration(Math.max(1000, now - status.since));
-  return { ...join([body, `${word} ${tag(session.id)}. ${time}`], "\n\n"), buttons: stopButton(session.id, status) };
+  const time = duration(Math.max(1000, now - Math.min(status.since, session.sandbox?.turnSince ?? now)));
+  const footer = styled(
+    "italic",
+    `${statusWord(session)} ${tag(session.id)}. ${join([time, waitingIn(session)], " · ").text}`,
+  );
+  return { ...join([body, footer], "\n\n"), buttons: stopButton(session.id, status) };
 }
