@@ -108,7 +108,7 @@ test("a code block moves whole to the next message, and one too long for any is 
 });
 
 const SYNTAX = [
-  ..."*_`~[]()|>#-\\!<:/ \n",
+  ..."*_`~[]()|>#-\\!<:/ \n".split(""),
   "**",
   "__",
   "~~",

@@ -143,6 +143,7 @@ test("/stop between turns stops a subagent and a command in the background", asy
   stack.owner.say("/stop");
   await task.ends("Stopped");
   await until(async () => (await inSandbox(task.id, "pgrep -fc '[r]eleased|[4]24242'; true")) === "0");
-  stack.owner.say("/status");
-  expect((await stack.owner.sees(`[${task.id}] `)).text).toMatch(/^\S+ idle for/);
+  // The agent may first take a short turn on the news that they have ended.
+  const state = async () => (stack.owner.say("/status"), (await stack.owner.sees(`[${task.id}] `)).text);
+  expect(await until(async () => /^\S+ idle.*/.exec(await state())?.[0])).toContain("idle for");
 });

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { sessionInFooter } from "../../apps/bot/chat/footer.ts";
 import { bash, type Step } from "../support/model/index.ts";
 import { type Stack, startStack } from "../support/stack.ts";
-import type { Message } from "../support/telegram/index.ts";
+import type { Call, Message } from "../support/telegram/index.ts";
 import { until } from "../support/until.ts";
 import { footerOf, idOf } from "./footer.ts";
 
@@ -14,6 +14,10 @@ export { footerOf, idOf };
 /** A shell command that says it has begun, and then runs until the test calls `release`. */
 export const HOLD =
   "touch /tmp/holding; until [ -e /tmp/released ]; do sleep 0.05; done; rm /tmp/holding /tmp/released";
+
+/** Nothing waits for an edit of the status, so the status may be gone when it arrives. */
+const isOvertaken = ({ description, params }: Call) =>
+  description!.includes("edit not found") && JSON.stringify(params).includes('"stop:');
 
 /** One stack for the file. No story may make Berth break a rule of Telegram or of the model API, but for the
  * refusals that the file's stories provoke. */
@@ -26,7 +30,7 @@ export function useStack(options: Options | (() => Promise<Options>) = {}, provo
     if (task.result?.state === "fail" || process.env.SHOW_CHAT) console.log(stack.owner.transcript().slice(-4000));
     if (task.result?.state === "fail") console.log((await stack.logs()).slice(-6000));
     const refusals = [
-      ...stack.tg.refusals.splice(0).filter((call) => !provoked?.test(call.description!)),
+      ...stack.tg.refusals.splice(0).filter((call) => !provoked?.test(call.description!) && !isOvertaken(call)),
       ...stack.model.refusals.splice(0),
     ];
     expect(refusals).toEqual([]);

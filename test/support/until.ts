@@ -6,6 +6,7 @@ type Truthy<T> = Exclude<T, false | 0 | "" | null | undefined>;
 export async function until<T>(check: () => T | Promise<T>, { timeoutMs = 45_000 } = {}): Promise<Truthy<T>> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
+    const start = performance.now();
     let cause: unknown;
     try {
       const value = await check();
@@ -15,6 +16,7 @@ export async function until<T>(check: () => T | Promise<T>, { timeoutMs = 45_000
     }
     if (performance.now() > deadline)
       throw new Error(`Still not so after ${timeoutMs} ms: ${String(check)}`, { cause });
-    await pause(50);
+    // A check that runs Docker is dear, and would otherwise take a core from what it waits for.
+    await pause(Math.min(50 + 2 * (performance.now() - start), 600));
   }
 }

@@ -9,6 +9,7 @@ const STOP_DEADLINE_MS = 10 * SECOND_MS;
 /** A worker that restarts is back sooner, and nobody needs to hear of that. */
 const AWAY_NOTICE_MS = 20 * SECOND_MS;
 const SLOW_NOTICE_MS = MINUTE_MS;
+const FOLLOW_UP_MS = 3 * SECOND_MS;
 const ERRAND_MS = 5 * MINUTE_MS;
 const UNAWAITED_START_MS = 5 * MINUTE_MS;
 
@@ -84,6 +85,7 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
     holders.filter((it) => stateOf(it) === state).toSorted((a, b) => a.activeAt - b.activeAt);
   const isHeld = ({ sandbox, activeAt, errands }: Session) =>
     errands.length > 0 ||
+    now - (sandbox?.backgroundEndedAt ?? 0) < FOLLOW_UP_MS ||
     (Boolean(sandbox?.backgroundTasks) && now - (sandbox?.heldSince ?? activeAt) < backgroundHoldMs);
   const resting = [...inState("idle"), ...inState("waiting")].filter((session) => !isHeld(session));
 

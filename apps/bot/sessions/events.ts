@@ -21,6 +21,7 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
       replayed(false);
       return [];
     case "background":
+      if (sandbox && event.tasks < sandbox.backgroundTasks) sandbox.backgroundEndedAt = world.now;
       if (sandbox) sandbox.backgroundTasks = event.tasks;
       return [];
     case "taken": {

@@ -23,6 +23,7 @@ export function wake(session: Session, { now, token }: World): void {
     turnSince: null,
     stoppingSince: null,
     backgroundTasks: 0,
+    backgroundEndedAt: 0,
     heldSince: null,
     startBytes: session.usage?.bytes ?? 0,
   };

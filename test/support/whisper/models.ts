@@ -6,7 +6,7 @@ const model = readFileSync("/fakes/model.bin");
 const half = Math.floor(model.length / 2);
 const finished = Promise.withResolvers<void>();
 
-createServer(({ url }, response) => {
+createServer(({ url = "" }, response) => {
   console.log(url);
   const begin = (then: () => void) =>
     response.writeHead(200, { "content-length": model.length }).write(model.subarray(0, half), then);
