@@ -70,7 +70,8 @@ await runService({
 
     // Sessions and their runners.
     const scaffold = new Scaffold("/scaffold", "/var/lib/berth/scaffolds", token);
-    const sessions = new Sessions(redis, announceIn(outbox, spool, preferences));
+    const ownCommands = () => menuOf(commands).map(({ command }) => command);
+    const sessions = new Sessions(redis, announceIn(outbox, spool, preferences, ownCommands));
     const registry = new Registry(redis);
     await Promise.all([scaffold.current(), outbox.load(), sessions.load(), registry.load()]);
     const seals = createSeals(identity.serviceKey);
@@ -120,7 +121,6 @@ await runService({
 
     // Telegram, inwards.
     const dispatch = createDispatch({ redis, sessions, index, places, preferences, recovery, spares });
-    const ownCommands = () => menuOf(commands).map(({ command }) => command);
     const quietAfterMs = settings.QUIET_AFTER;
     const messages = createMessages({
       redis,
@@ -143,10 +143,11 @@ await runService({
       catalogs,
       preferences,
       hosts,
+      ownCommands,
       settings,
       log,
     });
-    const chat = createChat(commands, choiceTaps(redis, sessions, dispatch, messages), messages, sessions);
+    const chat = createChat(commands, choiceTaps(redis, sessions, dispatch, messages), messages, sessions, redis);
     const exchange = createExchanges(api, redis, outbox, places, log);
     const transcribe = createTranscribe(settings, download);
     const inbound = createInbound({ api, redis, index, exchange, chat, transcribe, botId, log });

@@ -108,7 +108,12 @@ export class Inbox {
       if (question && questions.answer(question.id, words())) return void this.#answers.push(prompt.id);
       const quote = question && `[Berth] You asked: ${JSON.stringify(question.text)} The user now answers:`;
       const preface = isLate ? "[Berth] The user has edited their message. It now reads:" : quote;
-      await engine.prompt(prompt.id, command ? words() : words(this.#takeWakeNote(), preface));
+      await engine.prompt(
+        prompt.id,
+        command
+          ? { ...words(), text: [words().text, prompt.note].join("\n\n") }
+          : words(this.#takeWakeNote(), prompt.note, preface),
+      );
       questions.giveWay();
     } catch (error) {
       if (signal.aborted) return;

@@ -23,7 +23,7 @@ export function createRelay({ journal, inbox, outgoing, link, afterAnswer }: Par
       if (event.type === "exited") throw new Error(event.reason);
       if (event.type !== "read") journal.add(event.type === "turn-ended" ? await outgoing.fit(event) : event);
       else if (commands.length > 0) journal.add({ type: "taken", commands });
-      if (event.type === "turn-ended" && event.outcome === "done") afterAnswer();
+      if (event.type === "turn-ended" && ["done", "unanswered"].includes(event.outcome)) afterAnswer();
     });
   };
 }

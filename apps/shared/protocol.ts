@@ -44,6 +44,8 @@ export const Prompt = z.object({
   effort: z.string().optional(),
   /** The text calls one of the agent's commands. If it has no such command, `refusal` is said, or else it is text. */
   command: z.object({ name: z.string(), args: z.string(), refusal: z.string().optional() }).optional(),
+  /** From Berth to the agent. */
+  note: z.string().optional(),
   /** It begins a new conversation. */
   isFresh: z.boolean().optional(),
   /** The earlier versions of a message that the user has edited. */

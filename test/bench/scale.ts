@@ -62,7 +62,7 @@ const stored = (id: string, chat: number): Session => ({
 });
 
 export async function thousand({ stack, weigh, service, runOn, sources }: Rig): Promise<Row[]> {
-  const [RUNNERS, RATE, SECONDS] = [1000, 5, 60];
+  const [RUNNERS, RATE, SECONDS] = [1000, 5, 90];
   const prepare = { type: "prepare", host: "elsewhere", scaffold: "0".repeat(16) } as const;
   const ids = Array.from({ length: RUNNERS }, (_, index) => `sim-${index}`);
   await seed(
@@ -74,7 +74,16 @@ export async function thousand({ stack, weigh, service, runOn, sources }: Rig): 
 
   const command = ["node", "test/bench/inside/runners.ts", ...[RUNNERS, RATE, SECONDS].map(String)];
   const running = runOn("default", "berth-services", command, sources);
-  const memory = await times(2, () => pause(SECONDS * 450).then(() => weigh(bot)));
+  // The heap grows and is collected over and over, so it is the peaks that are compared.
+  const start = performance.now();
+  const weights = await times(30, async (index) => {
+    await pause(start + ((index + 1) * SECONDS * 1000) / 30 - performance.now());
+    return (await weigh(bot)).megabytes;
+  });
+  const [earlier, later] = [10, 20].map((from) => [Math.max(...weights.slice(from, from + 10))]) as [
+    number[],
+    number[],
+  ];
   const { waits, confirmed } = JSON.parse(await running);
   const sum =
     "local n = 0 for i = 0, 999 do n = n + cjson.decode(redis.call('GET', 'berth:session:sim-' .. i)).sandbox.backgroundTasks end return n";
@@ -86,12 +95,12 @@ export async function thousand({ stack, weigh, service, runOn, sources }: Rig): 
       atMost: 0,
     },
     { measure: "From an event to its confirmation", samples: waits, unit: "ms" },
-    { measure: "The bot's memory half-way", samples: [memory[0]!.megabytes], unit: "MB" },
+    { measure: "The bot's peak memory, from 30 to 60 s", samples: earlier, unit: "MB" },
     {
-      measure: "The same, at the end",
-      samples: [memory[1]!.megabytes],
+      measure: "The same, from 60 to 90 s",
+      samples: later,
       unit: "MB",
-      per: { name: "×", samples: [memory[0]!.megabytes] },
+      per: { name: "×", samples: earlier },
       atMost: 1.1,
     },
   ];
@@ -115,7 +124,17 @@ export async function tenThousand({ stack, settle, turn, kill }: Rig): Promise<R
       const { id, toModelMs } = await turn("/new ");
       return kill(id).then(() => toModelMs);
     });
-    for (const command of ["/status", "/stop", "/kill", "/delete", "/disk", "/hosts"]) {
+    for (const command of [
+      "/status",
+      "/stop",
+      "/kill",
+      "/delete",
+      "/disk",
+      "/hosts",
+      "/history",
+      "/history old-0007",
+      "/resume old-0007",
+    ]) {
       timed[command] = await times(7, async () => {
         await pause(1100);
         const sent = stack.owner.say(command);

@@ -13,6 +13,7 @@ const speaker = {
   inCompany: false,
   preference: { chatMode: "assistant" as const, isVerbose: false, footer: Fact.options },
   now: 0,
+  ownCommands: () => [],
   pathOf: (upload: string) => upload,
 };
 const TURN = { type: "turn-ended", outcome: "done", model: "m", costUsd: 0.012, durationMs: 65_000 } as const;
@@ -62,6 +63,8 @@ test.each([
   "src/**/*.ts and lib/**/*.js",
   "C:\\Users\\me, \\\\server\\share and \\d+\\.\\d+",
   "[Note]: somewhere",
+  "Use: handlers[name](req) and def f[T](x) and /[kill]()",
+  "C:\\app\\_build and C:\\*.txt",
   "$5 and $6, ||x||, ==y==",
 ])("%j arrives as written", (text) => {
   expect(shown(text)).toEqual([text]);
@@ -82,6 +85,7 @@ test.each([
   ["```py\n  x = 1\n```\n\n\n", "  x = 1", "pre   x = 1 py"],
   ["Look:\n```sh\nls", "Look:\n\nls", "pre ls sh"],
   ["3. a\n   - [x] b\n   - c\n     ```\n     ls\n     ```\n4. d", "3. a\n   ☑ b\n   ◦ c\nls\n4. d", "pre ls"],
+  ["snake\\_case, \\/kill", "snake_case, \\/kill", "code /kill"],
   ["> a\n> > b", "a\n\nb", "blockquote a\n\nb"],
   ["|Name|n|\n|-|-:|\n|a|10|\n|bb|2|", ...["", "pre "].map((it) => `${it}Name   n\n----  --\na     10\nbb     2`)],
   [
@@ -90,7 +94,7 @@ test.each([
     "bold Plan: Basic",
     "bold Plan: Team",
   ],
-  ["|a|\n|-|\n|b|extra|", "|a|\n|-|\n|b|extra|", "pre |a|\n|-|\n|b|extra|"],
+  ["|a|\n|-|\n|b|❌|", "|a|\n|-|\n|b|❌|", "pre |a|\n|-|\n|b|❌|"],
 ])("%j is formatted", (markdown, ...expected) => {
   expect(shown(markdown)).toEqual(expected);
 });

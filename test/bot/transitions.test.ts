@@ -194,3 +194,20 @@ test("a handoff that fails keeps the conversation", () => {
   life.say("go on");
   expect(life.session.inbox.map((it) => it.type === "prompt" && [it.text, it.isFresh])).toEqual([["go on", undefined]]);
 });
+
+test("a handoff's summary outlives a message that is refused or stopped", () => {
+  const life = new Life().idle();
+  life.do({ type: "message", message: { text: "summarise", files: [], isHandoff: true } });
+  life.hear({ type: "taken", commands: life.session.inbox.map(({ id }) => id) });
+  life.hear({ ...DONE, text: "the summary" });
+  life.say("refused");
+  life.hear({ type: "refused", command: life.session.inbox[0]!.id, reason: "no" });
+  life.say("stopped");
+  life.do({ type: "stop" });
+  life.say("read");
+  expect(life.session.inbox.at(-1)).toMatchObject({
+    text: "read",
+    isFresh: true,
+    note: expect.stringContaining("the summary"),
+  });
+});

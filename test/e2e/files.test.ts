@@ -36,9 +36,12 @@ test("images sent together are an album, and one that is no photo to Telegram is
     "Shown.",
   );
   const sent = await Promise.all(names.map(file));
-  expect(sent.map((it) => [it.file!.kind, it.marked("bold")[0]])).toEqual(
-    names.map((name, at) => [at < 3 ? "photo" : "document", name]),
-  );
+  expect(sent.map((it) => [it.file!.kind, ...it.marked("bold")].join(" "))).toEqual([
+    "photo a.png b.png c.png",
+    "photo",
+    "photo",
+    "document tall.png",
+  ]);
   expect(
     stack.tg.calls.filter((call) => call.method === "sendMediaGroup").map((call) => call.params.media.length),
   ).toEqual([3]);
@@ -83,19 +86,19 @@ test("the outbox folder is sent after the answer, once, within its limits, and n
     "• big.bin: over 50 MB",
     "• link: not a regular file",
     "• notes.txt: looks like a secret",
-    "• p10.png: only 10 go at a time",
-    "• p11.png: only 10 go at a time",
+    "• p10.png: 10 go after each turn",
+    "• p11.png: 10 go after each turn",
   ]);
 
   stack.model.on("change the report", bash("echo again > ~/outbox/deep/report.txt"), "Changed.");
   stack.owner.say("change the report");
   await task.ends();
-  await until(() => got().length > 10);
+  await until(() => got().length === 13);
   expect(
     got()
       .slice(10)
-      .map((it) => String(it.file!.bytes)),
-  ).toEqual(["again\n"]);
+      .map((it) => it.file!.name),
+  ).toEqual(["report.txt", "p10.png", "p11.png"]);
 });
 
 test("/browse, /get and /export wake a sleeping session without a model call", async () => {

@@ -51,8 +51,13 @@ test("an album is one prompt, with its caption from any of its photos", async ()
 
 test("a forward is material and never a command, and a quoted part comes with its reply", async () => {
   const forward_origin = { type: "hidden_user", date: 1, sender_user_name: "A colleague" };
-  const forwarded = await promptOf("> shutdown", () => stack.owner.send({ text: "shutdown", forward_origin }));
-  expect(forwarded.lastText).toContain("Forwarded from A colleague:\n> shutdown");
+  const forwarded = await promptOf("> shutdown", () => {
+    for (const text of ["shutdown", "/stop"]) stack.owner.send({ text, forward_origin });
+  });
+  expect(forwarded.lastText).toContain("Forwarded from A colleague:\n> shutdown\n> /stop");
+  await promptOf("fix __init__.py", () =>
+    stack.owner.send({ text: "fix init.py", entities: [{ type: "italic", offset: 4, length: 4 }] }),
+  );
 
   const { done } = await complete("list the options", "Use Redis, or use files.");
   const quote = { text: "use files", position: 14, is_manual: true };
@@ -114,7 +119,7 @@ test("21 MB is refused with the limit, and gets through a self-hosted server, wh
   );
 });
 
-test("a voice note says how to turn it on; then it is shown back and is a task, and holds up no other message", async () => {
+test("a voice note says how to turn it on; then it is shown back and is a task, and keeps its place before later ones", async () => {
   speak();
   await stack.owner.sees(/Voice notes are off.*COMPOSE_PROFILES=whisper.*TRANSCRIBE_URL/s);
   const { transcriber } = stack;
@@ -128,12 +133,19 @@ test("a voice note says how to turn it on; then it is shown back and is a task, 
   await promptOf("Fix the login bug.", async () => {
     speak();
     await until(() => transcriber.requests.length === 1);
-    stack.owner.say("/verbose off");
-    await stack.owner.sees("Verbose is off.");
+    stack.owner.say("/new");
+    stack.owner.say("/status");
+    await stack.owner.sees("nothing queued");
     await handled();
     await stack.kill("bot");
     await stack.start("bot");
   });
+  expect(stack.model.requests.at(-1)!.text).toContain("wait for a big one");
+  await stack.owner.sees("Your next message starts a new session.");
+  const correction = await promptOf("I said logout", async () =>
+    stack.owner.say("I said logout", { replyTo: await stack.owner.sees("🎙") }),
+  );
+  expect(correction.text).toContain("Fix the login bug.");
   expect(timesSaid("🎙 Fix the login bug.")).toBe(1);
   expect(transcriber.requests[1]).toEqual({ audio: VOICE, model: "whisper-1", language: "en" });
 

@@ -44,8 +44,11 @@ test("the agent's own commands work, awake or asleep, and a slip gets the neares
   await stack.owner.sees(/^\/my_cmd – Greets\n\nBuilt into the agent:.*\/security_review/s);
   await turn("/my_cmd the crew", "Wave at the crew");
 
-  stack.owner.say("/my_cnd the crew");
+  const slip = stack.owner.say("/my_cnd the cook");
   await stack.owner.sees("Did you mean /my_cmd?");
+  stack.model.on("Wave at the cook", "Waved.");
+  stack.owner.edit(slip, "/my_cmd the cook");
+  await stack.owner.sees("Waved.");
   const script = stack.model.on("/stats returns 500", "Looking.");
   stack.owner.say("/stats returns 500");
   await stack.owner.tap(await stack.owner.sees("Did you mean /status?"), /as it is/);

@@ -6,12 +6,18 @@ import type { Preferences } from "./preferences.ts";
 import { present } from "./present.ts";
 
 /** Brings a session's notices to its chat. */
-export function announceIn(outbox: Outbox, spool: Spool, preferences: Preferences): Announce {
+export function announceIn(
+  outbox: Outbox,
+  spool: Spool,
+  preferences: Preferences,
+  ownCommands: () => string[],
+): Announce {
   return ({ id, chat, activeAt }, notices, others, batch) => {
     const inCompany = others.some((other) => isAtWork(other) || other.activeAt > activeAt);
     const speaker = {
       session: id,
       inCompany,
+      ownCommands,
       preference: preferences.of(chat),
       now: Date.now(),
       pathOf: (upload: string) => spool.pathOf(id, upload),

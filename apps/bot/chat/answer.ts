@@ -1,4 +1,5 @@
 // How a turn's end, and a question, look in the chat.
+import { LIMITS } from "../../shared/limits.ts";
 import type { TurnEnded } from "../../shared/protocol.ts";
 import { clip, oneLine } from "../../shared/words.ts";
 import { type Content, LABEL_CHARS } from "../outbox/letter.ts";
@@ -43,7 +44,11 @@ export function presentQuestion(question: Question, speaker: Speaker): Content[]
   const spelledOut = options.some((option) => option.length > LABEL_CHARS) && options.map((it) => `• ${it}`).join("\n");
   const ways = preference.chatMode === "handoff" ? ["Tap or reply with", "Reply with"] : ["Tap or type", "Type"];
   const footer = `Question ${tag(session)}. ${ways[options.length > 0 ? 0 : 1]} your answer.`;
-  const all = letters(join([renderMarkdown(text), spelledOut && inert(spelledOut)], "\n\n"), footer, speaker);
+  const all = letters(
+    join([renderMarkdown(clip(text, LIMITS.shortTextChars)), spelledOut && inert(spelledOut)], "\n\n"),
+    footer,
+    speaker,
+  );
   const buttons = options.map((option, index) => ({
     label: clip(option, LABEL_CHARS),
     data: `option:${session}:${id}:${index}`,

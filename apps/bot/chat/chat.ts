@@ -1,9 +1,12 @@
 // Gives what a user sent, edited or tapped to the part that it is for.
+import type { Redis } from "ioredis";
 import { Refusal } from "../../shared/errors.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Command, Taps } from "./commands/command.ts";
 import type { Exchange, Said } from "./exchange.ts";
+import { readHeld } from "./held.ts";
 import type { Messages } from "./messages.ts";
+import { withdrawOffer } from "./offers.ts";
 import { parseCommand, parseModel } from "./parse.ts";
 import { TOO_LATE } from "./present.ts";
 
@@ -23,21 +26,31 @@ function partsOf(message: string): { head: string; words: string } {
   return { head: `${isPassedOn ? name : ""} ${model}`, words: text };
 }
 
-export function createChat(commands: Command[], otherTaps: Taps, messages: Messages, sessions: Sessions) {
+export function createChat(commands: Command[], otherTaps: Taps, messages: Messages, sessions: Sessions, redis: Redis) {
   const taps = new Map([otherTaps, ...commands.map((it) => it.taps ?? {})].flatMap((some) => Object.entries(some)));
-  return {
-    async onMessage(exchange: Exchange, said: Said): Promise<void> {
-      const invocation = parseCommand(said.text);
-      const command = commands.find(({ name }) => name === invocation?.name);
-      return invocation && command
-        ? command.run(exchange, { ...said, text: invocation.rest })
-        : messages.take(exchange, said);
-    },
+  async function onMessage(exchange: Exchange, said: Said): Promise<void> {
+    const invocation = parseCommand(said.text);
+    const command = commands.find(({ name }) => name === invocation?.name);
+    return invocation && command
+      ? command.run(exchange, { ...said, text: invocation.rest })
+      : messages.take(exchange, said);
+  }
 
-    async onEdit({ batch }: Exchange, { origin, session, ...versions }: Edit): Promise<void> {
+  return {
+    onMessage,
+
+    async onEdit(exchange: Exchange, { origin, session, ...versions }: Edit): Promise<void> {
+      const held = await readHeld(redis, exchange, origin);
+      if (held) withdrawOffer(exchange, origin);
+      // It has gone nowhere yet, so it is simply read again.
+      if (held?.ids.length === 1 && !session) return onMessage(exchange, { ...held, text: versions.after });
       const [before, after] = [partsOf(versions.before), partsOf(versions.after)];
       if (!session || before.head !== after.head) throw new Refusal(TOO_LATE);
-      await sessions.apply(session, { type: "revise", origin, before: before.words, after: after.words }, batch);
+      await sessions.apply(
+        session,
+        { type: "revise", origin, before: before.words, after: after.words },
+        exchange.batch,
+      );
     },
 
     async onTap(exchange: Exchange, data: string): Promise<string> {

@@ -13,6 +13,7 @@ import { type Birth, newSession, type Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Exchange, Said } from "./exchange.ts";
 import { tag } from "./footer.ts";
+import { withdrawOffer } from "./offers.ts";
 import { idIn } from "./parse.ts";
 import type { Preferences } from "./preferences.ts";
 import { type ChatRecord, readChat, writeChat } from "./record.ts";
@@ -34,27 +35,39 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
   const isWorkspace = (chat: number) => preferences.of(chat).chatMode === "workspace";
 
   /** Settles where a session speaks: where it was spoken to, or in a topic of its own. */
-  async function seat(exchange: Exchange, { id, title }: Birth, origin?: number): Promise<void> {
+  async function seat(
+    exchange: Exchange,
+    { id, title }: Birth,
+    origin?: number,
+    { opens = false } = {},
+  ): Promise<void> {
     const { chat, topic, batch } = exchange;
     if (!isWorkspace(chat)) return places.put(batch, chat, id, topic);
     const own = await places.ownTopicOf(chat, id);
     const adopts = !own && topic && !(await places.ownerOf(chat, topic));
     if (adopts) places.put(batch, chat, id, topic, { isOwn: true });
-    if (adopts ? await places.isUnnamed(chat, topic) : !own)
+    if (adopts ? await places.isUnnamed(chat, topic) : opens && !own)
       exchange.post({ type: "topic", name: title, opens: !adopts }, { session: id });
-    if (origin && !adopts && (!own || own !== topic)) exchange.post({ type: "react", message: origin, emoji: "👌" });
+    if (origin && !adopts && (own ? own !== topic : opens))
+      exchange.post({ type: "react", message: origin, emoji: "👌" });
+  }
+
+  async function turnTo(exchange: Exchange, record: ChatRecord): Promise<void> {
+    const { offerFor } = await readChat(redis, exchange);
+    if (offerFor) withdrawOffer(exchange, offerFor);
+    writeChat(exchange.batch, exchange, record);
   }
 
   async function address(
     exchange: Exchange,
-    session: Birth,
+    session: Birth | Session,
     { origins = [] }: UserMessage,
     more: ChatRecord,
   ): Promise<void> {
     const { chat, batch } = exchange;
-    writeChat(batch, exchange, { current: session.id, toldAt: Date.now(), ...more });
+    await turnTo(exchange, { current: session.id, toldAt: Date.now(), ...more });
     for (const origin of origins) index.writeSubject(batch, chat, origin, { session: session.id });
-    await seat(exchange, session, origins[0]);
+    await seat(exchange, session, origins[0], { opens: !("run" in session) });
   }
 
   /** A chat reaches its own sessions only. */
@@ -94,6 +107,7 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
     meant,
     needed,
     seat,
+    turnTo,
 
     /** As `needed`, but words after the command are a session's id, so `/kill otter-7k2q` never ends another one. */
     async named(exchange: Exchange, said: Said, command: string): Promise<Session> {

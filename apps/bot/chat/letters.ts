@@ -1,4 +1,5 @@
 // A session's words as messages for a phone: the result first, then one line of footer.
+import { clip } from "../../shared/words.ts";
 import type { ContentOf } from "../outbox/letter.ts";
 import { renderMarkdown } from "../text/markdown.ts";
 import { join, type Piece, rich, type Rich, styled } from "../text/rich.ts";
@@ -12,10 +13,12 @@ export interface Speaker {
   inCompany: boolean;
   preference: Preference;
   now: number;
+  ownCommands: () => string[];
   pathOf: (upload: string) => string;
 }
 
 const MOST_MESSAGES = 4;
+const MOST_RENDERED_CHARS = 5 * TEXT_CHARS;
 /** How much is shown when the whole comes as a file. */
 const OPENING_CHARS = 2500;
 
@@ -47,11 +50,12 @@ export function markdownLetters(
   footer: string | null,
   speaker: Speaker,
 ): ContentOf<"text" | "file">[] {
-  const body = renderMarkdown(text);
+  const body = renderMarkdown(clip(text, MOST_RENDERED_CHARS));
   const pieces = piecesOf(join([body, remark], "\n\n"), footer, speaker)
     .take(MOST_MESSAGES + 1)
     .toArray();
-  if (pieces.length <= MOST_MESSAGES && !whole) return signAll(pieces, footer, speaker);
+  if (pieces.length <= MOST_MESSAGES && !whole && text.length <= MOST_RENDERED_CHARS)
+    return signAll(pieces, footer, speaker);
 
   const [opening] = split(body, OPENING_CHARS);
   const source = whole ? { path: speaker.pathOf(whole) } : { text };

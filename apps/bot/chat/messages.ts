@@ -8,7 +8,7 @@ import type { Catalogs } from "./agent/catalogs.ts";
 import { interpret } from "./agent/interpret.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Exchange, Said } from "./exchange.ts";
-import { askWhich, doubt, offerOld, withdrawOffer } from "./offers.ts";
+import { askWhich, doubt, offerOld } from "./offers.ts";
 import { parseCommand, parseModel } from "./parse.ts";
 import type { Preferences } from "./preferences.ts";
 import { type ChatRecord, readChat, writeChat } from "./record.ts";
@@ -86,7 +86,9 @@ export function createMessages({
 
   /** A bare `/new`, or a model alone. */
   function prepare(exchange: Exchange, { replied, wantsNew }: Situation, record: ChatRecord, model?: string): void {
-    const next = replied ? { current: replied.session.id, pickedAt: Date.now() } : { ...record, wantsNew };
+    const next = replied
+      ? { current: replied.session.id, pickedAt: Date.now(), offerFor: record.offerFor }
+      : { ...record, wantsNew };
     writeChat(exchange.batch, exchange, { ...next, nextModel: model });
     if (replied) dispatch.wakeEarly(exchange, replied.session);
     exchange.say(
@@ -117,7 +119,6 @@ export function createMessages({
         }
       }
 
-      if (record.offerFor) withdrawOffer(exchange, record.offerFor);
       const isKnownCommand = message.command && catalogs.knows(target, message.command.name);
       const way = isKnownCommand || how.isForAfterTurn ? direct : route(situation);
       switch (way.to) {

@@ -41,4 +41,4 @@ export const unquoted = (text: string) => text.trim().replace(/^["'“‘«`](.*
 export const idIn = (text: string) =>
   unquoted(text)
     .toLowerCase()
-    .replace(/^[\s[]+|[\s\].]+$/g, "");
+    .replace(/^[\s[_*]+|[\s\]._*]+$/g, "");

@@ -85,7 +85,7 @@ function makeRoom(plan: Plan, host: Host, holders: Session[], conditions: Condit
     holders.filter((it) => stateOf(it) === state).toSorted((a, b) => a.activeAt - b.activeAt);
   const isHeld = ({ sandbox, activeAt, errands }: Session) =>
     errands.length > 0 ||
-    now - (sandbox?.backgroundEndedAt ?? 0) < FOLLOW_UP_MS ||
+    now - (sandbox?.backgroundEndedAt ?? -Infinity) < FOLLOW_UP_MS ||
     (Boolean(sandbox?.backgroundTasks) && now - (sandbox?.heldSince ?? activeAt) < backgroundHoldMs);
   const resting = [...inState("idle"), ...inState("waiting")].filter((session) => !isHeld(session));
 

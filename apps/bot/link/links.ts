@@ -18,8 +18,11 @@ import type { Seals } from "../sessions/seal.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 
-/** An event that cannot be understood is confirmed all the same, or it would be replayed for ever. */
-const Frame = z.union([UpFrame, z.object({ at: Position }).transform(({ at }) => ({ type: "unknown" as const, at }))]);
+/** A frame of another version is skipped. An event is confirmed all the same, or it would be replayed for ever. */
+const Frame = z.union([
+  UpFrame,
+  z.object({ type: z.string(), at: Position.optional() }).transform(({ at }) => ({ type: "unknown" as const, at })),
+]);
 
 interface Link {
   socket: WebSocket;
@@ -137,8 +140,8 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
       else if (frame.type === "hello") await this.#welcome(session.id, link, run);
       else {
         if (frame.type === "event") await this.#sessions.apply(session.id, frame);
-        else this.#log.debug({ session: session.id }, "skipped an event of an unknown shape");
-        send(link, { type: "stored", at: frame.at });
+        else this.#log.debug({ session: session.id }, "skipped a frame of an unknown shape");
+        if (frame.at) send(link, { type: "stored", at: frame.at });
       }
     }
   }

@@ -6,7 +6,7 @@ import { Refusal } from "../../shared/errors.ts";
 import { clip } from "../../shared/words.ts";
 import type { Batch } from "../batch.ts";
 import { within } from "../telegram/signal.ts";
-import { join, slice, styled } from "../text/rich.ts";
+import { inert, join, slice, styled } from "../text/rich.ts";
 import { TEXT_CHARS } from "../text/split.ts";
 import { sendFiles } from "./files.ts";
 import type { Button, ContentOf, Letter, View } from "./letter.ts";
@@ -63,7 +63,7 @@ export function createCourier(api: Api, index: MessageIndex, places: Places): Co
     if (!open) return;
     const body = given.text === undefined ? open : { text: given.text, entities: given.entities ?? [] };
     const { text, entities } = footer
-      ? join([slice(body, 0, body.text.lastIndexOf("\n") + 1), styled("italic", footer)])
+      ? join([slice(body, 0, body.text.lastIndexOf("\n") + 1), styled("italic", inert(footer))])
       : body;
     const edited = { id: open.id, text: clip(text, TEXT_CHARS), entities, buttons: buttons ?? [] };
     index.writeOpen(batch, chat, key, buttons ? edited : null);
@@ -132,7 +132,11 @@ export function createCourier(api: Api, index: MessageIndex, places: Places): Co
       const topic = letter.topic ?? (subject && (await places.topicOf(chat, subject.session)));
       try {
         const sent = await call(letter, album, topic || undefined, batch);
-        if (subject) for (const { message_id } of sent) index.writeSubject(batch, chat, message_id, subject);
+        // What Berth says to a message is about the same session as that message.
+        const about =
+          subject ??
+          (content.type === "text" && content.replyTo ? await index.readSubject(chat, content.replyTo) : null);
+        if (about) for (const { message_id } of sent) index.writeSubject(batch, chat, message_id, about);
       } catch (error) {
         const refusal = error instanceof GrammyError && error.error_code < 500 ? error : null;
         const moved = refusal?.parameters.migrate_to_chat_id;

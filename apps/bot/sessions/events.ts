@@ -2,7 +2,7 @@
 import { LIMITS } from "../../shared/limits.ts";
 import type { Event, TurnEnded } from "../../shared/protocol.ts";
 import { finishErrand } from "./errands.ts";
-import { carryOn, endHoldup, unblock, type World } from "./lifecycle.ts";
+import { carryOn, discard, endHoldup, unblock, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
 import { holdUp } from "./placement.ts";
 import { finishHandoff, startNext } from "./prompts.ts";
@@ -11,7 +11,6 @@ import { nothingCarried, type Session, stateOf } from "./session.ts";
 /** An event of an earlier run, replayed from the journal, is shown but says nothing about the present sandbox. */
 export function hear(session: Session, event: Event, isThisRun: boolean, world: World): Notice[] {
   const sandbox = isThisRun ? session.sandbox : null;
-  const settle = (ids: string[]) => (session.inbox = session.inbox.filter(({ id }) => !ids.includes(id)));
   function replayed(isBetweenTurns: boolean): void {
     if (!isThisRun && session.sandbox) session.sandbox.wasBetweenTurns = isBetweenTurns;
   }
@@ -29,14 +28,14 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
       const waited = session.inbox.flatMap((it) =>
         it.type === "prompt" && it.hasWaited && event.commands.includes(it.id) ? (it.origins?.slice(0, 1) ?? []) : [],
       );
-      settle(event.commands);
+      session.inbox = session.inbox.filter(({ id }) => !event.commands.includes(id));
       if (!interrupted || !sandbox?.stoppingSince) return waited.map((origin) => ({ type: "taken", origin }));
       sandbox.stoppingSince = null;
       return [{ type: "stopped", forced: false }];
     }
     case "refused": {
       const isOwn = session.inbox.some((it) => it.type === "prompt" && it.command?.refusal === event.reason);
-      settle([event.command]);
+      discard(session, (id) => id === event.command);
       const endsTurn = stateOf(session) === "idle";
       if (endsTurn && session.handoff === "writing") session.handoff = null;
       return [
@@ -110,6 +109,5 @@ function endTurn(session: Session, turn: TurnEnded, world: World): Notice[] {
     durationMs: carried.durationMs,
     isHandoff: finishHandoff(session, turn),
   };
-  if (turn.outcome !== "failed") return [ended, ...startNext(session, world)];
-  return session.queue.length > 0 ? [ended, { type: "queue-held", tasks: session.queue.length }] : [ended];
+  return turn.outcome === "failed" ? [ended] : [ended, ...startNext(session, world)];
 }

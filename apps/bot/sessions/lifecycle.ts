@@ -23,7 +23,7 @@ export function wake(session: Session, { now, token }: World): void {
     turnSince: null,
     stoppingSince: null,
     backgroundTasks: 0,
-    backgroundEndedAt: 0,
+    backgroundEndedAt: null,
     heldSince: null,
     startBytes: session.usage?.bytes ?? 0,
   };
@@ -53,7 +53,8 @@ export function endHoldup({ sandbox }: Session): Notice[] {
 }
 
 export function dropWork(session: Session): Notice[] {
-  Object.assign(session, { inbox: [], parked: [], errands: [], carried: nothingCarried() });
+  discard(session, () => true);
+  session.carried = nothingCarried();
   if (session.handoff === "writing") session.handoff = null;
   const dropped = session.queue.splice(0);
   return [
@@ -102,6 +103,7 @@ export function mergeCarryOn(session: Session): void {
   news.text = [news.text, "[Berth] You may not have seen this from the user yet:", ...texts].join("\n\n");
   news.files = earlier.flatMap(({ files }) => files);
   news.model = earlier.findLast(({ model, prefix }) => model && !prefix)?.model;
+  news.note ??= earlier.find(({ note }) => note)?.note;
   news.isFresh = earlier.some(({ isFresh }) => isFresh);
   session.inbox = prompts.slice(earlier.length);
 }
@@ -110,15 +112,22 @@ export function leaveNote(session: Session, note: string): void {
   session.note = [session.note, `[Berth] ${note}`].filter(Boolean).join("\n\n");
 }
 
-/** One of the agent's commands has no room for a note, so that waits for the first prompt in words. */
 export function passNote(session: Session): void {
-  const prompts = session.inbox.filter((command) => command.type === "prompt");
-  if (prompts[0] && session.handoff === "written") {
-    prompts[0].isFresh = true;
-    session.handoff = null;
-  }
-  const first = prompts.find(({ command }) => !command);
-  if (!first || session.note === null) return;
-  first.text = `${session.note}\n\n${first.text}`;
+  const first = session.inbox.find((command) => command.type === "prompt");
+  if (!first) return;
+  if (session.note !== null) first.note = [first.note, session.note].filter(Boolean).join("\n\n");
+  if (session.handoff === "written") [first.isFresh, session.handoff] = [true, null];
   session.note = null;
+}
+
+/** Takes commands out of the inbox that the agent will never read. What Berth had added goes with the next prompt. */
+export function discard(session: Session, isDoomed: (id: string) => boolean): void {
+  for (const command of [...session.inbox, ...session.parked]) {
+    if (command.type !== "prompt" || !isDoomed(command.id)) continue;
+    session.note ??= command.note ?? null;
+    if (command.isFresh) session.handoff = "written";
+  }
+  session.inbox = session.inbox.filter(({ id }) => !isDoomed(id));
+  session.parked = session.parked.filter(({ id }) => !isDoomed(id));
+  passNote(session);
 }

@@ -22,6 +22,8 @@ export function accept(session: Session, message: UserMessage, questionId: strin
   const question = session.questions.find(({ id }) => id === questionId);
   const needsOwnTurn = isForAfterTurn || task.command || task.isHandoff || session.handoff === "writing";
   if (!question && needsOwnTurn && isInTurn(session)) return enqueue(session, task);
+  if (isForAfterTurn && session.queue.length > 0)
+    return [...enqueue(session, task), ...startNext(session, world, { wakes: true })];
   if (session.inbox.length >= LIMITS.waitingMessages) return [{ type: "inbox-full" }];
 
   session.gist ||= oneLine(task.text, GIST_CHARS);
@@ -69,9 +71,9 @@ export function dequeue(session: Session, id: string): Notice[] {
   return task ? [{ type: "dequeued", task }] : [];
 }
 
-export function startNext(session: Session, world: World): Notice[] {
+export function startNext(session: Session, world: World, { wakes = false } = {}): Notice[] {
   const [task] = session.queue;
-  if (!task || !session.sandbox || isInTurn(session)) return [];
+  if (!task || !(session.sandbox || wakes) || isInTurn(session)) return [];
   return [...dequeue(session, task.id), ...deliver(session, task, world)];
 }
 
@@ -82,7 +84,7 @@ export function finishHandoff(session: Session, { outcome, text }: TurnEnded): b
   if (!session.handoff) return false;
   leaveNote(
     session,
-    `You take over from an earlier conversation in this workspace. Its summary:\n\n${text}\n\n[Berth] The user now writes:`,
+    `You take over from an earlier conversation in this workspace. Its summary:\n\n${text}\n\n[Berth] That ends the summary.`,
   );
   return true;
 }
@@ -98,7 +100,10 @@ export function revise(session: Session, { origin, before, after }: Revision, wo
   const prompts = session.inbox.filter((command) => command.type === "prompt");
   const task = [...prompts, ...session.queue, ...session.parked].find(({ origins }) => origins?.includes(origin));
   const at = task?.text.lastIndexOf(before) ?? -1;
-  if (!task || task.command || task.isHandoff || at === -1) return [{ type: "too-late", origin }];
+  const [name = ""] = /^\S*/.exec(before) ?? [];
+  const isOtherCommand = task?.command && !`${after} `.replace(/\s/g, " ").startsWith(`${name} `);
+  if (!task || isOtherCommand || task.isHandoff || at === -1) return [{ type: "too-late", origin }];
+  if (task.command) task.command.args = after.slice(name.length).trim();
   task.text = task.text.slice(0, at) + (before || at === 0 ? "" : "\n\n") + after + task.text.slice(at + before.length);
   if (prompts.includes(task))
     Object.assign(task, { replaces: [...(task.replaces ?? []), task.id], id: world.commandId });

@@ -47,7 +47,7 @@ const Sandbox = z.object({
   stoppingSince: z.number().nullable(),
   backgroundTasks: z.int(),
   /** When one last ended. The agent is about to take a turn on it. */
-  backgroundEndedAt: z.number(),
+  backgroundEndedAt: z.number().nullable(),
   /** The end of the last turn that the user asked for. Background work holds the slot from then. */
   heldSince: z.number().nullable(),
   /** What its volume held when it woke. One that was over its limit may still be cleaned up. */

@@ -7,7 +7,7 @@ import { hear } from "./events.ts";
 import { endHoldup, mergeCarryOn, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { acknowledge, admit, condemn, holdUp, lose, loseVolume, measure, move, recover, vacate } from "./placement.ts";
-import { type Birth, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
+import { type Birth, isInTurn, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
 import { accept, claim, dequeue, type Revision, revise, type UserMessage } from "./prompts.ts";
 import { followStatus } from "./status.ts";
 import { erase, forceStop, kill, killed, stop } from "./user.ts";
@@ -43,6 +43,8 @@ export function transition(before: Session, input: Input, world: World): { sessi
   const isLost = input.type === "ended" && input.run === session.run;
   const notices = change(session, isLost && isSpare(session) ? { type: "discard" } : input, world);
   if (!session.sandbox) notices.push(...dropErrands(session));
+  if (session.queue.length > 0 && isInTurn(before) && !isInTurn(session) && session.questions.length === 0)
+    notices.push({ type: "queue-held", tasks: session.queue.length });
   return { session, notices: isSpare(session) ? [] : followStatus(session, notices, world) };
 }
 

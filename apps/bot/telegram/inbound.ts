@@ -9,6 +9,7 @@ import { Batch } from "../batch.ts";
 import type { Chat } from "../chat/chat.ts";
 import type { Exchange } from "../chat/exchange.ts";
 import { sessionInFooter } from "../chat/footer.ts";
+import { parseCommand } from "../chat/parse.ts";
 import type { Subject } from "../outbox/letter.ts";
 import type { MessageIndex } from "../outbox/messages.ts";
 import { inert, quote } from "../text/rich.ts";
@@ -23,6 +24,9 @@ import type { Transcribe } from "./voice.ts";
 const EDITABLE_SECONDS = 2 * 24 * 3600;
 const wordsKey = (bot: number, { chat, message_id }: Message) => `berth:words:${bot}:${chat.id}:${message_id}`;
 
+/** They do not wait behind a voice note. */
+const URGENT = new Set(["stop", "kill", "status"]);
+
 interface Parts {
   api: Api;
   redis: Redis;
@@ -36,6 +40,8 @@ interface Parts {
 
 export function createInbound({ api, redis, index, exchange, chat, transcribe, botId, log }: Parts) {
   const serial = new Serial<"acting" | "listening">();
+  /** What each sender has sent since a voice note that is still being transcribed. */
+  const behindVoice = new Map<string, Message[]>();
   const inTurn = <T>(work: () => Promise<T>) => serial.run("acting", work);
   const complain = (error: unknown) => log.error({ err: error }, "a held message waits for the next start");
   const gatherer = new Gatherer((sender, parts) => void inTurn(() => flush(sender, parts)).catch(complain));
@@ -74,29 +80,40 @@ export function createInbound({ api, redis, index, exchange, chat, transcribe, b
     if (parts) await exchange(occasionOf(parts), (current) => pass(current, parts));
   }
 
-  /** Other messages do not wait for it. */
   async function listen(message: Message, voice: NonNullable<Message["voice"]>): Promise<void> {
     const transcript = serial.run("listening", () => transcribe(voice));
     await transcript.catch(() => {});
-    await inTurn(() =>
-      exchange(occasionOf([message]), async (current) => {
+    await inTurn(async () => {
+      await exchange(occasionOf([message]), async (current) => {
         const heard = await transcript;
         for (const piece of split(quote(inert(`🎙 ${heard}`)), TEXT_CHARS))
           current.say(piece, { replyTo: message.message_id, silent: true });
         await pass(current, [message], heard);
-      }),
-    );
+      });
+      const later = behindVoice.get(senderOf(message)) ?? [];
+      behindVoice.delete(senderOf(message));
+      for (const next of later) await take(next);
+    });
   }
 
   async function take(message: Message, mark?: Occasion["mark"]): Promise<void> {
+    const hold = (act?: (current: Exchange) => void) =>
+      exchange({ ...occasionOf([message]), mark: (batch) => mark?.(batch) }, (current) => {
+        keep(current.batch, message);
+        act?.(current);
+      });
+    const waiting = URGENT.has(parseCommand(message.text ?? "")?.name ?? "")
+      ? undefined
+      : behindVoice.get(senderOf(message));
+    if (waiting?.push(message)) return hold();
+
     const whole = gatherer.add(message);
     const own = whole.at(-1)?.includes(message) ? whole.pop() : undefined;
     for (const parts of whole) await exchange(occasionOf(parts), (current) => pass(current, parts));
-    if (own && !message.voice) return exchange(occasionOf(own, mark), (current) => pass(current, own));
-    const batch = keep(new Batch(redis), message);
-    mark?.(batch);
-    await batch.commit();
-    if (message.voice) listen(message, message.voice).catch(complain);
+    if (!message.voice) return own ? exchange(occasionOf(own, mark), (current) => pass(current, own)) : hold();
+    await hold(({ post }) => post({ type: "react", message: message.message_id, emoji: "✍" }));
+    behindVoice.set(senderOf(message), []);
+    listen(message, message.voice).catch(complain);
   }
 
   return {
@@ -104,6 +121,8 @@ export function createInbound({ api, redis, index, exchange, chat, transcribe, b
     take,
 
     async edit(message: Message, mark: Occasion["mark"]): Promise<void> {
+      const waiting = behindVoice.get(senderOf(message))?.find(({ message_id }) => message_id === message.message_id);
+      if (waiting) return keep(new Batch(redis), Object.assign(waiting, message)).commit();
       await flush(senderOf(message));
       const [before, after] = [await redis.get(wordsKey(botId, message)), textOf(message)];
       await exchange(

@@ -1,5 +1,5 @@
-// Messages that cannot be acted on yet wait here, on disk: the parts of an album or of a long text, until the rest has
-// come, and a voice note, until it is transcribed.
+// Messages that cannot be acted on yet wait here, on disk: the parts of an album, a long text or a forward, until the
+// rest has come, and a voice note, until it is transcribed.
 import type { Message } from "grammy/types";
 import type { Redis } from "ioredis";
 import * as z from "zod";
@@ -9,6 +9,7 @@ const PENDING_KEY = "berth:pending";
 /** A client cuts a text a little before Telegram's limit, where it finds a gap. */
 const NEAR_LIMIT_CHARS = 3500;
 const GATHER_MS = 1500;
+const FORWARD_MS = 400;
 const MOST_PARTS = 100;
 
 export type Parts = [Message, ...Message[]];
@@ -18,13 +19,18 @@ const fieldOf = ({ chat, message_id }: Message) => `${chat.id}:${message_id}`;
 export const senderOf = ({ chat, from, is_topic_message, message_thread_id }: Message) =>
   `${chat.id}:${from?.id}:${is_topic_message ? message_thread_id : ""}`;
 
-const expectsMore = ({ media_group_id, text = "" }: Message) =>
-  media_group_id !== undefined || text.length >= NEAR_LIMIT_CHARS;
+/** How long to wait for what may follow it. */
+function patienceMs({ media_group_id, text = "", forward_origin, voice }: Message): number {
+  if (media_group_id !== undefined || text.length >= NEAR_LIMIT_CHARS) return GATHER_MS;
+  return forward_origin && !voice ? FORWARD_MS : 0;
+}
 
 function continues(last: Message, next: Message): boolean {
+  if (last.forward_origin || next.forward_origin)
+    return Boolean(last.forward_origin && next.forward_origin && !next.voice);
   if (last.media_group_id) return next.media_group_id === last.media_group_id;
   const isCommand = /^(shutdown|\/[a-z]+(@\w+)?)$/i.test(next.text ?? "");
-  return next.text !== undefined && !isCommand && !last.forward_origin === !next.forward_origin;
+  return next.text !== undefined && !isCommand;
 }
 
 export const keep = (batch: Batch, message: Message) =>
@@ -54,8 +60,8 @@ export class Gatherer {
     const joins = earlier && last && continues(last, message);
     const parts: Parts = joins ? [...earlier, message] : [message];
     const whole = earlier && !joins ? [earlier] : [];
-    if (!expectsMore(message) || parts.length >= MOST_PARTS) return [...whole, parts];
-    this.#held.set(sender, { parts, timer: setTimeout(() => this.#onDue(sender, parts), GATHER_MS) });
+    if (patienceMs(message) === 0 || parts.length >= MOST_PARTS) return [...whole, parts];
+    this.#held.set(sender, { parts, timer: setTimeout(() => this.#onDue(sender, parts), patienceMs(message)) });
     return whole;
   }
 

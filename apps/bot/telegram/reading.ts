@@ -6,16 +6,25 @@ import { flatten, leavesOf, quoted } from "./flatten.ts";
 
 export type Attachment = Said["files"][number] & { bytes?: number };
 
-/** Telegram takes the marks out of code, and a link's address out of the text. The agent needs both. */
+/** A client takes these out of what was typed, as out of `__init__.py` and `a || b || c`. */
+const MARKS: Partial<Record<MessageEntity["type"], string>> = {
+  code: "`",
+  bold: "**",
+  italic: "__",
+  strikethrough: "~~",
+  spoiler: "||",
+};
+
 function marksOf(entity: MessageEntity): [before: string, after: string] {
   if (entity.type === "text_link") return ["", ` (${entity.url})`];
-  return entity.type === "pre" ? [`\`\`\`${entity.language ?? ""}\n`, "\n```"] : ["", ""];
+  if (entity.type === "pre") return [`\`\`\`${entity.language ?? ""}\n`, "\n```"];
+  return [MARKS[entity.type] ?? "", MARKS[entity.type] ?? ""];
 }
 
 export function textOf({ text, caption, entities, caption_entities, rich_message }: Message): string {
   const plain = text ?? caption ?? flatten(rich_message?.blocks ?? []);
   const marks = (entities ?? caption_entities ?? []).flatMap((entity) => {
-    const [before, after] = marksOf(entity);
+    const [before, after] = entity.offset === 0 && plain.startsWith("/") ? ["", ""] : marksOf(entity);
     return [
       { at: entity.offset, mark: before },
       { at: entity.offset + entity.length, mark: after },
@@ -90,15 +99,17 @@ function textsOf(parts: Message[]): string {
   }, "");
 }
 
-/** `parts` are an album, a text that was cut, or one message. `heard` is the text of a voice note. */
+/** `parts` are an album, a text that was cut, forwards, or one message. `heard` is the text of a voice note. */
 export function read(parts: [Message, ...Message[]], heard?: string): Omit<Said, "repliesTo"> {
   const [{ message_id: id, forward_origin: origin, quote }] = parts;
   const words = [heard, textsOf(parts)].filter(Boolean).join("\n\n");
   const files = parts.flatMap(filesOf).map(({ ref, name }) => ({ ref, name }));
-  const material = [
-    quote && quoted(quote.text),
-    origin && (words || files.length > 0) && `Forwarded from ${senderOf(origin)}:${words && `\n${quoted(words)}`}`,
-  ];
+  const forwards = parts.flatMap((part, at) => {
+    const [sender, earlier] = [part, parts[at - 1]].map((it) => it?.forward_origin && senderOf(it.forward_origin));
+    const said = parts.length === 1 ? words : textsOf([part]);
+    return sender === undefined ? [] : [sender !== earlier && `Forwarded from ${sender}:`, said && quoted(said)];
+  });
+  const material = [quote && quoted(quote.text), (words || files.length > 0) && forwards.filter(Boolean).join("\n")];
   return {
     id,
     ids: parts.map(({ message_id }) => message_id),

@@ -6,6 +6,8 @@ import { inert, join, pre, quote, type Rich, styled } from "./rich.ts";
 import { renderTable } from "./table.ts";
 import { nest, type Node, TooDeep } from "./tree.ts";
 
+/** The parser fills out a table's short rows, so a little text can make very many cells. */
+const MOST_CELLS = 20_000;
 const BULLETS = ["•", "◦"];
 const TICKS: Record<string, string> = { "[ ] ": "☐", "[x] ": "☑", "[X] ": "☑" };
 
@@ -69,11 +71,13 @@ function renderBlock(node: Node, depth: number, source: string[]): Rich {
   }
 }
 
-/** Text that would come out as nothing, or is nested past reason, is shown as it was written. */
+/** Text that would come out as nothing, or is built past reason, is shown as it was written. */
 export function renderMarkdown(markdown: string): Rich {
   const source = markdown.toWellFormed().replace(/\r\n?/g, "\n");
+  const lines = source.split("\n");
+  if (lines.length * lines.reduce((most, line) => Math.max(most, line.split("|").length), 0) > MOST_CELLS)
+    return inert(source);
   try {
-    const lines = source.split("\n");
     const whole = join(
       nest(parser.parse(source, {})).map((node) => renderBlock(node, 0, lines)),
       "\n\n",

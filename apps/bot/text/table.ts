@@ -7,7 +7,7 @@ const PHONE_COLUMNS = 32;
 /** Other characters are not one column wide in every font. */
 const NARROW = /^[ -~\u00a1-\u02af\u0370-\u0481–—…]*$/;
 
-const lettersIn = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "").length;
+const lettersIn = (text: string) => text.replace(/[\s|:\\>-]/g, "").length;
 
 function asColumns(rows: Rich[][], header: Node[]): Rich | null {
   const isPlain = ({ text, entities }: Rich) => NARROW.test(text) && entities.every(({ type }) => type !== "text_link");

@@ -43,7 +43,7 @@ export async function sendFolder(volume: Volume, outgoing: Outgoing, link: Link)
     if (!isFile) return "not a regular file";
     if (bytes === 0) return "empty";
     if (bytes > LIMITS.fileOutBytes && kind !== "video") return `over ${size(LIMITS.fileOutBytes)}`;
-    if (sent >= LIMITS.outboxFiles) return `only ${LIMITS.outboxFiles} go at a time`;
+    if (sent >= LIMITS.outboxFiles) throw new Error(`${LIMITS.outboxFiles} go after each turn`);
     if (await looksSecret(path, name)) return "looks like a secret";
     await outgoing.file(kind, path, { silent: true });
     sent += 1;
@@ -51,12 +51,14 @@ export async function sendFolder(volume: Volume, outgoing: Outgoing, link: Link)
   }
 
   const withheld = [];
+  const settled = found.map(({ stamp }) => stamp).filter((stamp) => known.has(stamp));
   for (const file of fresh) {
-    const why = await whyNot(file).catch(messageOf);
+    // One that throws is tried again after the next turn.
+    const why = await whyNot(file).then((reason) => (settled.push(file.stamp), reason), messageOf);
     if (why) withheld.push({ name: oneLine(file.name, 100), why: oneLine(why, LIMITS.nameChars) });
-    else writeState(volume, FILE, JSON.stringify([...known.add(file.stamp)]));
+    else writeState(volume, FILE, JSON.stringify(settled));
   }
   const files = withheld.splice(0, LIMITS.outboxFiles);
   if (files.length > 0) await link.say({ type: "withheld", files, more: withheld.length });
-  writeState(volume, FILE, JSON.stringify(found.map(({ stamp }) => stamp)));
+  writeState(volume, FILE, JSON.stringify(settled));
 }

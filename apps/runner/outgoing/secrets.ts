@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 
 const SECRET_NAME =
-  /(^|\/)\.|(^|\/)id_(rsa|dsa|ecdsa|ed25519)|secret|credential|password|kubeconfig|\.(env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate|tfvars)(\.|$)/i;
+  /(^|\/)\.|(^|\/)id_(rsa|dsa|ecdsa|ed25519)|(secret|credential|password|kubeconfig)(?!.*\.(png|jpe?g|webp|mp4|webm)$)|\.(env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate|tfvars)(\.|$)/i;
 
 const SECRET_TEXT = new RegExp(
   [

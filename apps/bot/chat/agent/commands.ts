@@ -13,7 +13,12 @@ const HANDOFF = `[Berth] The user is handing this work over to a fresh conversat
 next answer, and nothing else. Use no tools. Answer with a summary for it: the goal, the user's wishes and decisions, \
 what is done and where it is, what was tried and failed, and what comes next.`;
 
-export function agentCommands(sessions: Sessions, dispatch: Dispatch, catalogs: Catalogs): Command[] {
+export function agentCommands(
+  sessions: Sessions,
+  dispatch: Dispatch,
+  catalogs: Catalogs,
+  ownCommands: () => string[],
+): Command[] {
   async function send(exchange: Exchange, said: Said, message: Omit<UserMessage, "files">): Promise<void> {
     const { id } = await dispatch.needed(exchange, said);
     await dispatch.toSession(exchange, { session: id }, { ...message, files: [], origins: said.ids });
@@ -29,7 +34,7 @@ export function agentCommands(sessions: Sessions, dispatch: Dispatch, catalogs: 
         const catalog = catalogs.of(null);
         if (!catalog)
           throw new Refusal("The agent has not started yet, so its commands are not known. Send a task first.");
-        for (const piece of split(describeSkills(catalog.commands), TEXT_CHARS)) exchange.say(piece);
+        for (const piece of split(describeSkills(catalog.commands, ownCommands()), TEXT_CHARS)) exchange.say(piece);
       },
     },
     {

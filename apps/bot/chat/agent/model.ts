@@ -41,7 +41,7 @@ function view(models: Model[], { model, effort }: Choice, session: string): View
       })),
       ...efforts.map((level, at) => ({
         label: mark(level, level === effort),
-        data: tapData("model", session, "effort", level),
+        data: tapData("model", session, "effort", level === effort ? "default" : level),
         beside: at % 3 > 0,
       })),
     ],

@@ -1,7 +1,9 @@
 import { type AgentCommand, chatName } from "../../../shared/catalog.ts";
 import { inert, join, type Rich } from "../../text/rich.ts";
 
-export function describeSkills(commands: AgentCommand[]): Rich {
+/** One that has the name of a command of Berth's cannot be run, and must not describe that one. */
+export function describeSkills(all: AgentCommand[], ownCommands: string[]): Rich {
+  const commands = all.filter(({ name }) => !ownCommands.includes(chatName(name)));
   const [builtIn, own] = [true, false].map((wanted) => commands.filter(({ isBuiltIn }) => isBuiltIn === wanted));
   const lines = (own ?? []).map(({ name, description }) => join([`/${chatName(name)}`, inert(description)], " – "));
   const names = (builtIn ?? []).map(({ name }) => `/${chatName(name)}`).join(" ");

@@ -36,6 +36,7 @@ interface Parts {
   catalogs: Catalogs;
   preferences: Preferences;
   hosts: { registry: Registry; queues: Queues; meter: Meter };
+  ownCommands: () => string[];
   settings: Settings;
   log: Log;
 }
@@ -50,7 +51,7 @@ export function allCommands(parts: Parts): Command[] {
       queueCommand(sessions, dispatch, messages),
       ...historyCommands(sessions, dispatch),
       modelCommand(sessions, dispatch, catalogs, preferences),
-      ...agentCommands(sessions, dispatch, catalogs),
+      ...agentCommands(sessions, dispatch, catalogs, parts.ownCommands),
       ...fileCommands(sessions, dispatch),
       ...preferenceCommands(preferences),
       ...storageCommands({ redis, sessions, dispatch, ...hosts, outbox, log }),

@@ -10,7 +10,6 @@ import type { Exchange } from "../exchange.ts";
 import { tag } from "../footer.ts";
 import { messageOf } from "../messages.ts";
 import { idIn, unquoted } from "../parse.ts";
-import { writeChat } from "../record.ts";
 import { type Command, pageButtons, tapData } from "./command.ts";
 
 const PER_PAGE = 6;
@@ -48,10 +47,10 @@ export function historyCommands(sessions: Sessions, dispatch: Dispatch): Command
     };
   }
 
-  async function resume(exchange: Exchange, id: string): Promise<void> {
+  async function resume(exchange: Exchange, id: string, origin?: number): Promise<void> {
     const session = await dispatch.find(exchange.chat, id);
-    writeChat(exchange.batch, exchange, { current: id, pickedAt: Date.now() });
-    await dispatch.seat(exchange, session);
+    await dispatch.turnTo(exchange, { current: id, pickedAt: Date.now() });
+    await dispatch.seat(exchange, session, origin, { opens: true });
     const words = join(
       [styled("bold", inert(session.title)), `Back in ${tag(id)}. Your next message goes here.`],
       "\n\n",
@@ -81,12 +80,12 @@ export function historyCommands(sessions: Sessions, dispatch: Dispatch): Command
       description: "Go back to a session by its id",
       async run(exchange, said) {
         const prefix = clip(idIn(said.text), SEARCH_CHARS);
-        if (!prefix && said.repliesTo) return resume(exchange, said.repliesTo.session);
+        if (!prefix && said.repliesTo) return resume(exchange, said.repliesTo.session, said.id);
         if (!prefix) return exchange.say(await pageOf(exchange.chat, "", 0));
         const ids = await sessions.index.withPrefix(exchange.chat, prefix);
         if (!ids[0])
           throw new Refusal(`No session's id starts with “${prefix}”. /history lists them, and searches by word.`);
-        if (ids.length === 1) return resume(exchange, ids[0]);
+        if (ids.length === 1) return resume(exchange, ids[0], said.id);
         const footer = `${count(ids.length, "id")} start that way. Tap one, or type more of it.`;
         exchange.say(listOf(await sessions.findAll(ids.slice(0, PER_PAGE)), 1, footer));
       },
@@ -97,7 +96,7 @@ export function historyCommands(sessions: Sessions, dispatch: Dispatch): Command
       async run(exchange, said) {
         const [id] = (await sessions.index.history(exchange.chat, "", 0, 1)).ids;
         if (!id) throw new Refusal("There are no sessions here yet. Send a task to start one.");
-        if (!said.text && said.files.length === 0) return resume(exchange, id);
+        if (!said.text && said.files.length === 0) return resume(exchange, id, said.id);
         await dispatch.toSession(exchange, { session: id }, messageOf(said));
       },
     },

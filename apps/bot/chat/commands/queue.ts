@@ -1,6 +1,6 @@
 import { count, oneLine } from "../../../shared/words.ts";
 import type { Content, View } from "../../outbox/letter.ts";
-import { isInTurn, type Task } from "../../sessions/session.ts";
+import type { Task } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import { inert, join } from "../../text/rich.ts";
 import type { Dispatch } from "../dispatch.ts";
@@ -46,7 +46,7 @@ export function queueCommand(sessions: Sessions, dispatch: Dispatch, messages: M
       if (said.text || said.files.length > 0) {
         // In every chat mode it is for the session at work.
         const repliesTo =
-          session && (isInTurn(session) || session.queue.length > 0) ? { session: session.id } : said.repliesTo;
+          session && (session.sandbox || session.queue.length > 0) ? { session: session.id } : said.repliesTo;
         return messages.take(exchange, { ...said, repliesTo }, { isForAfterTurn: true });
       }
       const { id, queue } = session ?? (await dispatch.needed(exchange, said));

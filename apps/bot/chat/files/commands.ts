@@ -5,7 +5,7 @@ import type { Session } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Command } from "../commands/command.ts";
 import type { Dispatch } from "../dispatch.ts";
-import type { Exchange } from "../exchange.ts";
+import type { Exchange, Said } from "../exchange.ts";
 import { unquoted } from "../parse.ts";
 
 const FORMATS = new Map<string, "md" | "json">([
@@ -17,8 +17,13 @@ const FORMATS = new Map<string, "md" | "json">([
 
 export function fileCommands(sessions: Sessions, dispatch: Dispatch): Command[] {
   async function ask(exchange: Exchange, session: Session, job: Job, shownIn?: number): Promise<void> {
-    await dispatch.seat(exchange, session);
     await sessions.apply(session.id, { type: "errand", job, shownIn }, exchange.batch);
+  }
+
+  async function meant(exchange: Exchange, said: Said): Promise<Session> {
+    const session = await dispatch.needed(exchange, said);
+    await dispatch.seat(exchange, session, said.id);
+    return session;
   }
 
   return [
@@ -26,7 +31,7 @@ export function fileCommands(sessions: Sessions, dispatch: Dispatch): Command[] 
       name: "browse",
       description: "Look through the session's files",
       run: async (exchange, said) =>
-        ask(exchange, await dispatch.needed(exchange, said), { kind: "browse", path: unquoted(said.text), page: 0 }),
+        ask(exchange, await meant(exchange, said), { kind: "browse", path: unquoted(said.text), page: 0 }),
       taps: {
         async browse(exchange, [id = "", path = "", page]) {
           await ask(
@@ -46,7 +51,7 @@ export function fileCommands(sessions: Sessions, dispatch: Dispatch): Command[] 
         const path = unquoted(said.text);
         if (!path)
           throw new Refusal("Put a path after the command, as in “/get src/main.py”, or find it with /browse.");
-        await ask(exchange, await dispatch.needed(exchange, said), { kind: "get", path });
+        await ask(exchange, await meant(exchange, said), { kind: "get", path });
       },
       taps: {
         async get(exchange, [id = "", path = ""]) {
@@ -65,7 +70,7 @@ export function fileCommands(sessions: Sessions, dispatch: Dispatch): Command[] 
             .replace(/^\.|\.$/g, ""),
         );
         if (!format) throw new Refusal("Send /export for Markdown, or “/export json”.");
-        await ask(exchange, await dispatch.needed(exchange, said), { kind: "export", format });
+        await ask(exchange, await meant(exchange, said), { kind: "export", format });
       },
     },
   ];

@@ -41,7 +41,7 @@ export function presentResult(result: ErrandResult, shownIn: number | undefined,
     case "file":
       return fileLetters({ ...result, kind: "file" }, speaker);
     case "skills":
-      return letters(describeSkills(result.commands), null, speaker);
+      return letters(describeSkills(result.commands, speaker.ownCommands()), null, speaker);
     case "failed":
       return letters(inert(result.reason), tag(speaker.session), speaker);
   }

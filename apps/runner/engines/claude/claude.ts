@@ -17,7 +17,7 @@ import { Watcher } from "./watcher.ts";
 interface Unlisted {
   interrupt(options: { cancelQueued: boolean }): Promise<unknown>;
   cancelAsyncMessage(id: string): Promise<boolean>;
-  applyFlagSettings(settings: { effortLevel: string }): Promise<void>;
+  applyFlagSettings(settings: { effortLevel: string | null }): Promise<void>;
 }
 
 /** A server that hangs goes on connecting beside the turn. */
@@ -140,9 +140,10 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
       await claude.setModel(model);
       conversation.update({ model });
     },
-    async setEffort(effort) {
+    async setEffort(wanted) {
+      const effort = wanted === "default" ? undefined : wanted;
       if (effort === conversation.saved.effort) return;
-      await unlisted.applyFlagSettings({ effortLevel: effort });
+      await unlisted.applyFlagSettings({ effortLevel: effort ?? null });
       conversation.update({ effort });
     },
     async startAfresh() {
