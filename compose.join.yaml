@@ -17,3 +17,4 @@ services:
 volumes:
   keys:
   host:
+  gateway:

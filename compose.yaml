@@ -57,6 +57,7 @@ services:
         source: ${SCAFFOLD_DIR:-./scaffold}
         target: /scaffold
         read_only: true
+      - ${CONFIG_DIR:-./config}:/config:ro
 
   worker:
     <<: *service
@@ -108,6 +109,7 @@ services:
     volumes:
       - keys:/run/berth:ro
       - host:/var/lib/berth-host:ro
+      - gateway:/var/lib/berth
 
   redis:
     <<: *service
@@ -147,5 +149,6 @@ volumes:
   keys:
   host:
   bot:
+  gateway:
   redis:
   whisper:

@@ -1,6 +1,7 @@
 import { awaitHostId } from "../shared/identity.ts";
+import { SECOND_MS } from "../shared/limits.ts";
 import { SERVICE_PORT } from "../shared/protocol.ts";
-import { runService } from "../shared/service.ts";
+import { every, runService } from "../shared/service.ts";
 import { readSettings } from "../shared/settings.ts";
 import { connectRedis } from "../shared/store/redis.ts";
 import { Callers } from "./callers.ts";
@@ -8,6 +9,9 @@ import { rangeOf } from "./egress/addresses.ts";
 import { createEgress } from "./egress/proxy.ts";
 import { createBotRoutes } from "./link.ts";
 import { createModelRoute } from "./model.ts";
+import { Charges } from "./money/charges.ts";
+import { createTill } from "./money/till.ts";
+import { createWindowWatch } from "./money/windows.ts";
 import { createNames } from "./names.ts";
 import { createGateway } from "./server.ts";
 import { Settings } from "./settings.ts";
@@ -20,10 +24,13 @@ await runService({
     const callers = new Callers(redis, await awaitHostId());
     const names = createNames();
     const deniedRanges = async () => [...settings.EGRESS_DENY, ...(await callers.hostAddresses()).map(rangeOf)];
+    const charges = new Charges(redis, "/var/lib/berth/charges.json");
+    const till = createTill(redis, charges, !(settings.ANTHROPIC_API_KEY ?? settings.ANTHROPIC_AUTH_TOKEN), log);
+    every(SECOND_MS / 2, log, "store the charges", () => charges.flush());
 
     createGateway({
       callers,
-      model: createModelRoute(settings),
+      model: createModelRoute(settings, till, createWindowWatch(redis)),
       bot: createBotRoutes(names, identity.bot),
       egress: createEgress(names, deniedRanges),
       isHealthy: () => redis.status === "ready",

@@ -4,6 +4,7 @@ import { codeOf } from "../shared/errors.ts";
 import { TOKEN_HEADER } from "../shared/protocol.ts";
 import { duration } from "../shared/words.ts";
 import { Denial } from "./denial.ts";
+import type { Call, Till } from "./money/till.ts";
 import type { Settings } from "./settings.ts";
 
 const MOST_STALLS = 3;
@@ -20,10 +21,16 @@ function credentialOf(settings: Settings): Record<string, string> | null {
 }
 
 /** Swaps the session's token for the owner's key. A subscription's token comes from the CLI, and passes untouched. */
-export function createModelRoute(settings: Settings) {
+export function createModelRoute(settings: Settings, till: Till, watch: (answer: IncomingMessage) => void) {
   const credential = credentialOf(settings);
   const proxy = createProxyServer({ target: settings.ANTHROPIC_BASE_URL, changeOrigin: true });
-  proxy.on("proxyRes", ({ statusCode, headers }) => {
+  const calls = new WeakMap<IncomingMessage, Call>();
+  proxy.on("proxyRes", (answer, request) => {
+    const { statusCode, headers } = answer;
+    const call = calls.get(request);
+    if (call) watch(answer);
+    if (statusCode === 200) call?.tally.follow(answer, () => call.close(true));
+    else call?.close(false);
     delete headers["set-cookie"];
     // Otherwise the CLI retries a wrong key for three minutes.
     if (statusCode === 401) headers["x-should-retry"] = "false";
@@ -40,14 +47,25 @@ export function createModelRoute(settings: Settings) {
       const silence = duration(settings.MODEL_STALL_AFTER);
       throw new Denial(424, `the model API fell silent for ${silence}, ${MOST_STALLS} times in a row.`);
     }
+    const call = request.url?.includes("/count_tokens")
+      ? null
+      : await till(session, Number(request.headers["content-length"] ?? Infinity));
+    if (request.socket.destroyed) return call?.close(false);
+    if (call) calls.set(request, call);
     response.once("close", () => {
+      // A call that was cut short is charged too, since the provider has begun on it.
+      call?.close(true);
       if (stalled.has(request)) stalls.set(session, (stalls.get(session) ?? 0) + 1);
       else stalls.delete(session);
     });
     for (const name of [TOKEN_HEADER, "x-api-key", "cookie"]) delete request.headers[name];
     if (credential) delete request.headers.authorization;
-    const options = { headers: credential ?? {}, proxyTimeout: settings.MODEL_STALL_AFTER };
+    const options = {
+      headers: { ...credential, "accept-encoding": "identity" },
+      proxyTimeout: settings.MODEL_STALL_AFTER,
+    };
     await proxy.web(request, response, options).catch((error: unknown) => {
+      call?.close(response.headersSent || request.socket.destroyed);
       throw new Denial(502, `the model API cannot be reached (${String(codeOf(error))}).`);
     });
   };

@@ -5,9 +5,11 @@ import type { Errand, ErrandResult, Job } from "../shared/errands.ts";
 import { messageOf, Refusal } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import type { Command, Prompt } from "../shared/protocol.ts";
+import type { Rules } from "../shared/rules.ts";
 import { clip, duration } from "../shared/words.ts";
 import type { Engine } from "./engines/engine.ts";
 import type { Journal } from "./journal.ts";
+import type { Permissions } from "./permissions/permissions.ts";
 import type { Questions } from "./questions.ts";
 import type { Uploads } from "./uploads.ts";
 
@@ -15,6 +17,7 @@ interface Parts {
   engine: Promise<Engine>;
   journal: Journal;
   questions: Questions;
+  permissions: Permissions;
   uploads: Uploads;
   runErrand: (job: Job) => Promise<ErrandResult>;
 }
@@ -31,6 +34,7 @@ export class Inbox {
   #work: Promise<void> = Promise.resolve();
   #errands: Promise<void> = Promise.resolve();
   #sleptMs: number | null | undefined;
+  #toldPreamble = "";
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -39,6 +43,16 @@ export class Inbox {
   /** Only the first welcome counts: later ones follow a reconnect. */
   welcome(sleptMs: number | null): void {
     if (this.#sleptMs === undefined) this.#sleptMs = sleptMs;
+  }
+
+  /** Rules hold from the next tool call, and the engine has them before the next prompt. */
+  follow(rules: Rules): void {
+    this.#parts.permissions.rules = rules;
+    this.#work = this.#work.then(async () => (await this.#parts.engine).setMode(rules.mode));
+  }
+
+  repeatPreamble(): void {
+    this.#toldPreamble = "";
   }
 
   receive(command: Command): void {
@@ -100,20 +114,20 @@ export class Inbox {
 
       const said = [command?.args ?? text, ...paths.map((path) => `[Berth] The user sent a file, saved as ${path}`)];
       const words = (...before: (string | null | undefined)[]) => ({
-        text: [...before, ...said].filter(Boolean).join("\n\n"),
+        // Nothing may stand between a command and its arguments.
+        text: (command ? [...said, ...before] : [...before, ...said]).filter(Boolean).join("\n\n"),
         images: engine.capabilities.images ? images : [],
         command: command?.name,
       });
       const { question } = prompt;
-      if (question && questions.answer(question.id, words())) return void this.#answers.push(prompt.id);
+      const { decision, call } = question ?? {};
+      if (question && questions.answer(question.id, { ...words(), decision }))
+        return void this.#answers.push(prompt.id);
+      if (decision === "allow" && call) this.#parts.permissions.grant(call);
       const quote = question && `[Berth] You asked: ${JSON.stringify(question.text)} The user now answers:`;
       const preface = isLate ? "[Berth] The user has edited their message. It now reads:" : quote;
-      await engine.prompt(
-        prompt.id,
-        command
-          ? { ...words(), text: [words().text, prompt.note].join("\n\n") }
-          : words(this.#takeWakeNote(), prompt.note, preface),
-      );
+      const standing = command ? [] : [this.#takePreamble(), this.#takeWakeNote()];
+      await engine.prompt(prompt.id, words(...standing, prompt.note, preface));
       questions.giveWay();
     } catch (error) {
       if (signal.aborted) return;
@@ -154,6 +168,13 @@ export class Inbox {
       });
       return prefix + text;
     }
+  }
+
+  #takePreamble(): string | null {
+    const preamble = this.#parts.permissions.rules?.preamble ?? "";
+    if (preamble === this.#toldPreamble) return null;
+    this.#toldPreamble = preamble;
+    return `[Berth] The owner's standing instructions are now: ${preamble || "none."}`;
   }
 
   #takeWakeNote(): string | null {

@@ -14,6 +14,7 @@ import {
   TOKEN_HEADER,
   type UpFrame,
 } from "../shared/protocol.ts";
+import type { Rules } from "../shared/rules.ts";
 import type { Journal } from "./journal.ts";
 
 /** How many events may gather before the agent's tools wait for it. */
@@ -23,6 +24,7 @@ const PROGRESS_MS = 500;
 export class Link extends EventEmitter<{
   welcome: [sleptMs: number | null];
   seal: [string];
+  rules: [Rules];
   command: [Command];
   stored: [];
 }> {
@@ -72,6 +74,7 @@ export class Link extends EventEmitter<{
         this.#journal.confirm(frame.at);
         this.emit("stored");
       } else if (frame?.type === "command") this.emit("command", frame.command);
+      else if (frame?.type === "rules") this.emit("rules", frame.rules);
       else if (frame?.type === "seal") this.emit("seal", frame.seal);
       else if (frame?.type === "welcome") this.emit("welcome", frame.sleptMs);
     });

@@ -10,6 +10,7 @@ import { Journal } from "./journal.ts";
 import { Link } from "./link.ts";
 import { listenForTools, loadMcp } from "./loopback.ts";
 import { createOutgoing } from "./outgoing/outgoing.ts";
+import { Permissions } from "./permissions/permissions.ts";
 import { Questions } from "./questions.ts";
 import { createRelay } from "./relay.ts";
 import { takeSettings } from "./settings.ts";
@@ -35,12 +36,14 @@ async function main(): Promise<void> {
   const transfers = createTransfers(GATEWAY_URL, token);
   const outgoing = createOutgoing(volume, link, transfers);
   const questions = new Questions(journal);
+  const permissions = new Permissions(questions, journal);
 
   const engine = Promise.withResolvers<Engine>();
   const inbox = new Inbox({
     engine: engine.promise,
     journal,
     questions,
+    permissions,
     uploads: createUploads(volume.uploads, transfers),
     runErrand: async (job) =>
       (await import("./errands/errands.ts")).runErrand(job, { volume, engine: engine.promise, transfers }),
@@ -49,11 +52,12 @@ async function main(): Promise<void> {
   const sendFolder = async () => (await import("./outgoing/folder.ts")).sendFolder(volume, outgoing, link);
   // The agent can change the folder while it is read. What is missed then goes after the next answer.
   const afterAnswer = () => void (existsSync(volume.outbox) && serial.run("outbox", sendFolder).catch(() => {}));
-  const toolsUrl = await listenForTools(() => ({ outgoing, questions, inbox }));
-  const emit = createRelay({ journal, inbox, outgoing, link, afterAnswer });
-  engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, emit }));
+  const toolsUrl = await listenForTools(() => ({ outgoing, permissions, inbox }));
+  const emit = createRelay({ journal, inbox, outgoing, link, permissions, afterAnswer });
+  engine.resolve(startClaude({ volume, gateway: GATEWAY_URL, token, subscriptionToken, toolsUrl, permissions, emit }));
 
   link.on("welcome", (sleptMs) => inbox.welcome(sleptMs));
+  link.on("rules", (rules) => inbox.follow(rules));
   link.on("command", (command) => inbox.receive(command));
   link.on("seal", (seal) => writeSeal(volume, seal));
   link.dial();

@@ -8,11 +8,12 @@ import type { FileKind } from "../shared/protocol.ts";
 import { count, size } from "../shared/words.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Outgoing } from "./outgoing/outgoing.ts";
-import { type Questions, USER_HAS_WRITTEN } from "./questions.ts";
+import type { Permissions } from "./permissions/permissions.ts";
+import { USER_HAS_WRITTEN } from "./questions.ts";
 
 export interface Tools {
   outgoing: Outgoing;
-  questions: Questions;
+  permissions: Permissions;
   inbox: Inbox;
 }
 
@@ -30,7 +31,7 @@ const words = (most: number) => z.string().trim().min(1).max(most);
 const reply = (text: string) => ({ content: [{ type: "text" as const, text }] });
 
 /** A tool that throws is reported to the agent as failed, with the error's message. */
-function createServer({ outgoing, questions, inbox }: Tools): McpServer {
+function createServer({ outgoing, permissions, inbox }: Tools): McpServer {
   const server = new McpServer({ name: "berth", version: "1" });
 
   server.registerTool(
@@ -59,7 +60,7 @@ function createServer({ outgoing, questions, inbox }: Tools): McpServer {
     },
     async ({ question, options = [] }, { signal }) => {
       const { text, images } =
-        (await inbox.unread()) > 0 ? USER_HAS_WRITTEN : await questions.ask(question, options, signal);
+        (await inbox.unread()) > 0 ? USER_HAS_WRITTEN : await permissions.choose({ text: question, options }, signal);
       const pictures = images.map(({ mediaType, base64 }) => ({
         type: "image" as const,
         mimeType: mediaType,

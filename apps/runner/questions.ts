@@ -2,17 +2,22 @@
 import { randomBytes } from "node:crypto";
 import { Refusal } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
+import type { Asked } from "../shared/protocol.ts";
+import type { Decision } from "../shared/rules.ts";
 import type { Words } from "./engines/engine.ts";
 import type { Journal } from "./journal.ts";
 
-export const USER_HAS_WRITTEN: Words = {
+/** Without a decision, the user typed it, or tapped an option. */
+export type Answer = Words & { decision?: Decision };
+
+export const USER_HAS_WRITTEN: Answer = {
   text: "[Berth] The user has just written, before seeing this question. Read that, and ask again only if you still must.",
   images: [],
 };
 
 export class Questions {
   readonly #journal: Journal;
-  readonly #waiting = new Map<string, PromiseWithResolvers<Words>>();
+  readonly #waiting = new Map<string, PromiseWithResolvers<Answer>>();
 
   constructor(journal: Journal) {
     this.#journal = journal;
@@ -22,18 +27,18 @@ export class Questions {
     return this.#waiting.size > 0;
   }
 
-  async ask(text: string, options: string[], signal: AbortSignal): Promise<Words> {
+  async ask(question: Omit<Asked, "type" | "id">, signal: AbortSignal): Promise<Answer> {
     if (this.#waiting.size >= LIMITS.openQuestions) throw new Refusal("Too many questions are open already.");
     const id = randomBytes(6).toString("hex");
-    const answer = Promise.withResolvers<Words>();
+    const answer = Promise.withResolvers<Answer>();
     this.#waiting.set(id, answer);
     signal.addEventListener("abort", () => answer.reject(new Refusal("The question was given up.")));
-    this.#journal.add({ type: "question", id, text, options });
+    this.#journal.add({ type: "question", id, ...question });
     return answer.promise.finally(() => this.#waiting.delete(id));
   }
 
   /** False if nobody is waiting for it any more. */
-  answer(id: string, words: Words): boolean {
+  answer(id: string, words: Answer): boolean {
     this.#waiting.get(id)?.resolve(words);
     return this.#waiting.delete(id);
   }

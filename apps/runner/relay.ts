@@ -3,21 +3,32 @@ import type { Inbox } from "./inbox.ts";
 import type { Journal } from "./journal.ts";
 import type { Link } from "./link.ts";
 import type { Outgoing } from "./outgoing/outgoing.ts";
+import type { Permissions } from "./permissions/permissions.ts";
 
 interface Parts {
   journal: Journal;
   inbox: Inbox;
   outgoing: Outgoing;
   link: Link;
+  permissions: Permissions;
   afterAnswer: () => void;
 }
 
 /** Journals the engine's events in the order they came. An engine that has exited takes the sandbox with it. */
-export function createRelay({ journal, inbox, outgoing, link, afterAnswer }: Parts): (event: EngineEvent) => void {
+export function createRelay({
+  journal,
+  inbox,
+  outgoing,
+  link,
+  permissions,
+  afterAnswer,
+}: Parts): (event: EngineEvent) => void {
   let work = Promise.resolve();
   return (event) => {
     if (event.type === "progress") return link.progress(event.latest);
     if (event.type === "catalog") return link.offer(event.catalog);
+    if (event.type === "forgot") return inbox.repeatPreamble();
+    if (event.type === "turn-started") permissions.beginTurn();
     const commands = event.type === "read" ? inbox.read(event.prompts) : [];
     work = work.then(async () => {
       if (event.type === "exited") throw new Error(event.reason);

@@ -7,6 +7,7 @@ import { Errand, ErrandResult } from "./errands.ts";
 import { Count, Line, Name, ShortText, Text } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
 import { Progress } from "./progress.ts";
+import { Decision, QuestionKind, Rules } from "./rules.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const SERVICE_PORT = 8080;
@@ -40,7 +41,9 @@ export const Prompt = z.object({
   /** The words that named the model, where they may be prose. They go back in front if there is no such model. */
   prefix: z.string().optional(),
   /** Set when the prompt answers a question. Its text is quoted if the asker is no longer waiting. */
-  question: z.object({ id: QuestionId, text: z.string() }).optional(),
+  question: z
+    .object({ id: QuestionId, text: z.string(), decision: Decision.optional(), call: z.string().optional() })
+    .optional(),
   effort: z.string().optional(),
   /** The text calls one of the agent's commands. If it has no such command, `refusal` is said, or else it is text. */
   command: z.object({ name: z.string(), args: z.string(), refusal: z.string().optional() }).optional(),
@@ -74,15 +77,25 @@ export const TurnEnded = z.object({
   /** The upload that holds all of a text too long for the link. */
   whole: z.uuid().optional(),
   model: Line,
-  mode: z
-    .string()
-    .regex(/^\w{1,20}$/)
-    .optional(),
+
   contextPercent: z.number().min(0).max(100).optional(),
   costUsd: z.number().min(0).max(1e6),
   durationMs: Count,
 });
 export type TurnEnded = z.infer<typeof TurnEnded>;
+
+export const Asked = z.object({
+  type: z.literal("question"),
+  id: QuestionId,
+  kind: QuestionKind.optional(),
+  text: Text,
+  options: z.array(z.string().max(LIMITS.optionChars)).max(LIMITS.options),
+  /** For a permission: the command or the diff, a digest that names this very call, and what else is like it. */
+  detail: z.object({ text: Text, language: z.enum(["sh", "diff", "json"]) }).optional(),
+  call: Line.optional(),
+  scope: Line.optional(),
+});
+export type Asked = z.infer<typeof Asked>;
 
 export const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn-started") }),
@@ -92,6 +105,7 @@ export const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("refused"), command: z.uuid(), reason: ShortText }),
   z.object({ type: z.literal("background"), tasks: Count }),
   z.object({ type: z.literal("history-lost") }),
+  z.object({ type: z.literal("out-of-steps"), steps: Count }),
   /** The model API has been failing for a while, and the agent is still trying. */
   z.object({ type: z.literal("retrying"), status: Count }),
   z.object({ type: z.literal("withdrawn"), question: QuestionId }),
@@ -114,12 +128,7 @@ export const Event = z.discriminatedUnion("type", [
   /** The MCP servers that are not connected, whenever that changes. */
   z.object({ type: z.literal("servers"), failed: z.array(Line).max(LIMITS.servers) }),
   z.object({ type: z.literal("errand-done"), errand: z.uuid(), result: ErrandResult }),
-  z.object({
-    type: z.literal("question"),
-    id: QuestionId,
-    text: ShortText,
-    options: z.array(z.string().max(LIMITS.optionChars)).max(LIMITS.options),
-  }),
+  Asked,
 ]);
 export type Event = z.infer<typeof Event>;
 
@@ -145,6 +154,7 @@ export type UpFrame = z.infer<typeof UpFrame>;
 
 export const DownFrame = z.discriminatedUnion("type", [
   z.object({ type: z.literal("welcome"), sleptMs: Count.nullable() }),
+  z.object({ type: z.literal("rules"), rules: Rules }),
   z.object({ type: z.literal("seal"), seal: z.string() }),
   z.object({ type: z.literal("command"), command: Command }),
   z.object({ type: z.literal("stored"), at: Position }),

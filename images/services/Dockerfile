@@ -3,7 +3,7 @@ ARG BASE_IMAGE=node:24-bookworm-slim
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates curl redis-server restic \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ca-certificates curl fonts-dejavu-core redis-server restic \
  && apt-get clean && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node /run/berth /var/lib/berth
 

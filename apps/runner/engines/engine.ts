@@ -2,6 +2,8 @@
 import type { AgentCommand, Catalog } from "../../shared/catalog.ts";
 import type { Progress } from "../../shared/progress.ts";
 import type { Event, TurnEnded } from "../../shared/protocol.ts";
+import type { Mode } from "../../shared/rules.ts";
+import type { Permissions } from "../permissions/permissions.ts";
 import type { Volume } from "../volume.ts";
 
 export interface Image {
@@ -31,6 +33,8 @@ export type EngineEvent =
   /** It changes far more often than it is told, so it is put together only then. */
   | { type: "progress"; latest: () => Progress }
   | { type: "catalog"; catalog: Catalog }
+  /** What it was told earlier may be gone from its context. */
+  | { type: "forgot" }
   | { type: "exited"; reason: string };
 
 export interface Engine {
@@ -44,6 +48,7 @@ export interface Engine {
   withdraw(id: string): Promise<boolean>;
   /** Rejects for a model that cannot be used. */
   setModel(model: string): Promise<void>;
+  setMode(mode: Mode): Promise<void>;
   setEffort(effort: string): Promise<void>;
   /** Leaves the conversation behind, and keeps the workspace. */
   startAfresh(): Promise<void>;
@@ -64,5 +69,7 @@ export interface EngineSetup {
   subscriptionToken?: string;
   /** Berth's own MCP server. */
   toolsUrl: string;
+  /** Has the last word on every tool call. */
+  permissions: Permissions;
   emit: (event: EngineEvent) => void;
 }

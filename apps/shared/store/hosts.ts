@@ -21,6 +21,8 @@ export const Heartbeat = z.object({
   shortOf: z.enum(["disk", "memory"]).nullable(),
   /** The id of the backup repository that it can reach. */
   repository: z.string().nullable(),
+  /** Its model calls are paid by a subscription, which is for the owner alone. */
+  isSubscribed: z.boolean(),
   backupTrouble: z.string().nullable(),
 });
 export type Heartbeat = z.infer<typeof Heartbeat>;

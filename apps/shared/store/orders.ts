@@ -21,6 +21,8 @@ export const Order = z.object({
       restore: SnapshotId.nullable(),
       /** The session has been at work, so a volume that is not there is a loss. */
       hasVolume: z.boolean(),
+      /** Only the owner's own sessions may have a subscription's token. */
+      isOwners: z.boolean(),
       /** A run whose runner has linked is never started a second time. */
       linked: z.boolean(),
     })

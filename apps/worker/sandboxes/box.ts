@@ -11,18 +11,19 @@ export interface Launch {
   session: string;
   run: number;
   token: string;
+  isOwners: boolean;
   subnet: Subnet;
   volume: string;
   scaffoldVolume: string;
 }
 
-function environment(settings: Settings, { session, run, token }: Launch): string[] {
+function environment(settings: Settings, { session, run, token, isOwners }: Launch): string[] {
   const proxy = {
     http_proxy: GATEWAY_URL,
     https_proxy: GATEWAY_URL,
     no_proxy: `localhost,127.0.0.1,::1,0.0.0.0,${session},gateway`,
   };
-  const subscription = settings.BERTH_HAS_API_KEY ? undefined : settings.CLAUDE_CODE_OAUTH_TOKEN;
+  const subscription = settings.BERTH_HAS_API_KEY || !isOwners ? undefined : settings.CLAUDE_CODE_OAUTH_TOKEN;
   return [
     `BERTH_SESSION=${session}`,
     `BERTH_RUN=${run}`,
@@ -73,7 +74,15 @@ function describeBox(settings: Settings, sizes: Sizes, launch: Launch): Docker.C
   };
 }
 
-const ANY_LAUNCH = { session: "", run: 0, token: "", subnet: subnetOf("10.0.0.0/29"), volume: "", scaffoldVolume: "" };
+const ANY_LAUNCH = {
+  session: "",
+  run: 0,
+  token: "",
+  isOwners: true,
+  subnet: subnetOf("10.0.0.0/29"),
+  volume: "",
+  scaffoldVolume: "",
+};
 
 export function createBoxes(docker: Docker, settings: Settings, sizes: Sizes) {
   /** Changes with the image and with any setting that a sandbox would notice. */

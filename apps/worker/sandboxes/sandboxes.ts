@@ -32,6 +32,7 @@ export interface Start {
   run: number;
   placement: number;
   token: string;
+  isOwners: boolean;
   scaffold: string;
   restore: string | null;
   hasVolume: boolean;
@@ -69,14 +70,22 @@ export function createSandboxes({ docker, stack, boxes, networks, volumes, backu
     /** The container's name is what keeps a session to one container. */
     async start(
       session: string,
-      { run, placement, token, scaffold, restore, hasVolume }: Start,
+      { run, placement, token, isOwners, scaffold, restore, hasVolume }: Start,
     ): Promise<"started" | "no-volume"> {
       const own = { session, placement };
       if (restore) await backups.restore(own, restore);
       else if (!hasVolume) await volumes.ensure(own);
       else if (!(await volumes.exists(own))) return "no-volume";
       const [subnet, scaffoldVolume] = await Promise.all([networks.ensure(session), scaffoldVolumes(scaffold)]);
-      const box = await boxes.describe({ session, run, token, subnet, volume: volumes.nameOf(own), scaffoldVolume });
+      const box = await boxes.describe({
+        session,
+        run,
+        token,
+        isOwners,
+        subnet,
+        volume: volumes.nameOf(own),
+        scaffoldVolume,
+      });
       await unless([CONFLICT], docker.createContainer(box));
       await unless([NOT_MODIFIED], containerOf(session).start());
       // Docker connects one container at a time, and the runner does not dial until it has loaded.

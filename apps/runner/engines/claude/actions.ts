@@ -63,4 +63,6 @@ export function describeCall(tool: string, given: unknown): Pick<Action, "words"
 
 /** These are shown in other ways, or are of no interest. */
 export const isUnlisted = (tool: string) =>
-  /^(Agent|Task|TodoWrite|ToolSearch|mcp__berth__(ask_user|send_message|check_messages))$/.test(tool);
+  /^(Agent|Task|TodoWrite|AskUserQuestion|ExitPlanMode|ToolSearch|mcp__berth__(ask_user|send_message|check_messages))$/.test(
+    tool,
+  );

@@ -8,7 +8,7 @@ import type { Volume } from "../../volume.ts";
 
 /** They set up a terminal, need a timer, or change what Berth keeps track of. */
 const UNFIT = new Set(
-  `agents auto-mode-setup color config doctor effort fewer-permission-prompts focus heapdump insights list-agents loop
+  `agents auto-mode-setup color config doctor effort fast fewer-permission-prompts focus heapdump insights list-agents loop
    model output-style rename team-onboarding workflow-launch-exec`.split(/\s+/),
 );
 

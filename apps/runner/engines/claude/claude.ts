@@ -75,6 +75,7 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
   const unlisted = claude as unknown as Unlisted;
   const [turns, watcher] = [new Turns(), new Watcher()];
   const stream = new EventEmitter<{ line: [] }>();
+  let isPlanning = false;
   let stamp = skillsStamp(setup.volume);
   /** The CLI answers its `/clear` with a turn, which is none of the user's. */
   let clearing: string | null = null;
@@ -92,8 +93,10 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
 
   function follow(line: Line): void {
     const system = line.type === "system" ? line : null;
-    if (system?.subtype === "init" && system.session_id !== conversation.saved.id)
+    if (system?.subtype === "init" && system.session_id !== conversation.saved.id) {
       conversation.moveOn(system.session_id);
+      setup.emit({ type: "forgot" });
+    }
     if (system?.subtype === "commands_changed") void catalog({ reloads: false });
     const isOwn = line.type === "result" && line.user_message_uuids.includes(clearing ?? "");
     if (isOwn) clearing = null;
@@ -139,6 +142,12 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
     async setModel(model) {
       await claude.setModel(model);
       conversation.update({ model });
+    },
+    // Only plan mode needs the CLI's help, for its instructions. A flag at the start would be ignored.
+    async setMode(mode) {
+      if (isPlanning === (mode === "plan")) return;
+      isPlanning = mode === "plan";
+      await claude.setPermissionMode(isPlanning ? "plan" : "bypassPermissions");
     },
     async setEffort(wanted) {
       const effort = wanted === "default" ? undefined : wanted;

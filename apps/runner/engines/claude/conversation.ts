@@ -5,7 +5,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { tryJson } from "../../../shared/json.ts";
 import { type Volume, writeState } from "../../volume.ts";
-import { configFolder } from "./launch.ts";
+
+export const configFolder = (home: string) => join(home, ".claude");
 
 const FILE = "claude.json";
 const Saved = z.object({

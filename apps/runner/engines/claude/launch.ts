@@ -1,13 +1,12 @@
 // How Claude Code is started.
 import { spawn } from "node:child_process";
-import { join } from "node:path";
 import { Writable } from "node:stream";
 import type { Options } from "@anthropic-ai/claude-agent-sdk/core";
 import { DAY_MS } from "../../../shared/limits.ts";
 import { TOKEN_HEADER } from "../../../shared/protocol.ts";
 import type { EngineSetup } from "../engine.ts";
-
-export const configFolder = (home: string) => join(home, ".claude");
+import { configFolder } from "./conversation.ts";
+import { permissionOptions } from "./hooks.ts";
 
 const INSTRUCTIONS = `You run unattended in a Berth sandbox. Your user talks to you through a Telegram chat, and reads only \
 the last message of each turn and what you send with the berth tools. New files in ~/outbox are sent after each answer. \
@@ -28,7 +27,12 @@ function credentials({ token, subscriptionToken }: EngineSetup): Record<string, 
   };
 }
 
-const SETTINGS = { skipWebFetchPreflight: true, cleanupPeriodDays: 36_500, enableAllProjectMcpServers: true };
+const SETTINGS = {
+  skipWebFetchPreflight: true,
+  cleanupPeriodDays: 36_500,
+  enableAllProjectMcpServers: true,
+  useAutoModeDuringPlan: false,
+};
 
 /** What the SDK asks for, to speak to the CLI. */
 const SDK_FLAGS = [
@@ -38,6 +42,8 @@ const SDK_FLAGS = [
   "--input-format",
   "stream-json",
   "--await-initialize",
+  "--permission-prompt-tool",
+  "stdio",
 ];
 
 const FLAGS = [
@@ -45,7 +51,7 @@ const FLAGS = [
   "--dangerously-skip-permissions",
   "--include-partial-messages",
   "--setting-sources=user,project,local",
-  `--disallowedTools=${TIMER_TOOLS.join(",")}`,
+  `--disallowedTools=${TIMER_TOOLS.join(",")},EnterPlanMode`,
   `--settings=${JSON.stringify(SETTINGS)}`,
 ];
 
@@ -82,6 +88,7 @@ export function launch(setup: EngineSetup, moreFlags: string[], onStderr: (text:
   stderr.setEncoding("utf8").on("data", onStderr);
 
   return {
+    ...permissionOptions(setup),
     pathToClaudeCodeExecutable: CLI,
     spawnClaudeCodeProcess({ args }) {
       const lacking = args.filter((flag) => !FLAGS.includes(flag));

@@ -49,7 +49,6 @@ const System = z.discriminatedUnion("subtype", [
   system("init", {
     model: z.string(),
     session_id: z.string(),
-    permissionMode: z.string().optional(),
     mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).default([]),
   }),
   system("api_retry", { attempt: z.int(), error_status: z.int().nullable() }),

@@ -8,7 +8,6 @@ import { causeOf, outcomeOf, textOf } from "./outcome.ts";
 
 /** The CLI reaches this attempt after some 15 s, and gives up after three minutes. */
 const LONG_RETRY = 6;
-const MODES: Record<string, string> = { bypassPermissions: "auto", plan: "plan", default: "ask" };
 
 const tokensIn = (usage: Usage = {}) => Object.values(usage).reduce<number>((sum, tokens) => sum + (tokens ?? 0), 0);
 
@@ -21,7 +20,6 @@ export class Turns {
   /** The model as it was asked for, and as it answered. */
   #asked = "";
   #model = "";
-  #mode: string | undefined;
   #contextTokens = 0;
   #lastTool: string | null = null;
 
@@ -72,7 +70,6 @@ export class Turns {
       }
       case "init": {
         this.#asked = this.#model = line.model;
-        this.#mode = MODES[line.permissionMode ?? ""];
         this.#contextTokens = 0;
         this.#lastTool = null;
         this.isRunning = true;
@@ -80,6 +77,7 @@ export class Turns {
         return [{ type: "turn-started" }, ...this.#noteServers(down.map(({ name }) => name))];
       }
       case "status":
+        return line.status === "compacting" ? [{ type: "forgot" }] : [];
       case "commands_changed":
       case "task_started":
       case "task_notification":
@@ -101,7 +99,6 @@ export class Turns {
       text: textOf(result),
       cause: causeOf(result),
       model: oneLine(this.#model, LIMITS.nameChars),
-      mode: this.#mode,
       contextPercent: window && this.#contextTokens ? Math.min(100, (100 * this.#contextTokens) / window) : undefined,
       costUsd: Object.values(result.model_usage_since_last_result).reduce((sum, { costUSD }) => sum + costUSD, 0),
       durationMs: Math.max(0, Math.round(result.duration_ms)),
