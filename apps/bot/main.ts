@@ -14,7 +14,9 @@ import { type Command, menuOf } from "./chat/commands/command.ts";
 import { createDispatch } from "./chat/dispatch.ts";
 import { createMessages } from "./chat/messages.ts";
 import { Preferences } from "./chat/preferences.ts";
+import { rulesOf as rulesFrom } from "./chat/rules.ts";
 import { createBoard } from "./chat/status/board.ts";
+import { LiveConfig } from "./config/live.ts";
 import { checkFormat, restartIfRedisIsEmptied } from "./format.ts";
 import { createAlerts } from "./hosts/alerts.ts";
 import { createArchive } from "./hosts/archive.ts";
@@ -28,15 +30,22 @@ import { createWatchdog } from "./hosts/watchdog.ts";
 import { Links } from "./link/links.ts";
 import { createBotServer } from "./link/server.ts";
 import { Spool } from "./link/spool.ts";
+import { createBilling } from "./money/billing.ts";
+import { pauseTaps } from "./money/pauses.ts";
+import { createMoneyWatch } from "./money/watch.ts";
 import { createCourier } from "./outbox/deliver.ts";
 import { createMessageIndex } from "./outbox/messages.ts";
 import { Outbox } from "./outbox/outbox.ts";
 import { Places } from "./outbox/places.ts";
+import { evict } from "./people/evict.ts";
+import { People } from "./people/people.ts";
 import { Scaffold } from "./scaffold.ts";
 import { createRecovery } from "./sessions/recovery.ts";
 import { createSeals } from "./sessions/seal.ts";
+import type { Session } from "./sessions/session.ts";
 import { Sessions } from "./sessions/sessions.ts";
 import { Settings } from "./settings.ts";
+import { createDoor } from "./telegram/door.ts";
 import { createDownload } from "./telegram/download.ts";
 import { createExchanges } from "./telegram/exchanges.ts";
 import { createInbound } from "./telegram/inbound.ts";
@@ -57,8 +66,8 @@ await runService({
 
     // Telegram, outwards.
     const api = new Api(token, { apiRoot: settings.TG_API_ROOT });
-    const [places, preferences] = [new Places(redis), new Preferences(redis)];
-    await Promise.all([places.load(), preferences.load()]);
+    const places = new Places(redis);
+    await places.load();
     const index = createMessageIndex(redis, botId, places);
     const outbox = new Outbox(redis, createCourier(api, index, places), log);
     const spool = new Spool("/var/lib/berth/spool", (path) => outbox.holdsFile(path));
@@ -68,15 +77,36 @@ await runService({
       return batch.commit();
     };
 
+    await outbox.load();
+
+    // What the owner has set.
+    const config = new LiveConfig(redis, "/config/berth.toml", tellOwner);
+    const preferences = new Preferences(redis, () => config.now.defaults);
+    const people = new People(redis, config, owner, log);
+    await Promise.all([config.load(), preferences.load(), people.load()]);
+    const rulesOf = (session: Session) => rulesFrom(session, preferences.of(session.chat), config.now);
+    every(SECOND_MS / 2, log, "read the config", () => config.review());
+
     // Sessions and their runners.
     const scaffold = new Scaffold("/scaffold", "/var/lib/berth/scaffolds", token);
     const ownCommands = () => menuOf(commands).map(({ command }) => command);
-    const sessions = new Sessions(redis, announceIn(outbox, spool, preferences, ownCommands));
+    const sessions = new Sessions(redis, announceIn({ outbox, spool, preferences, people, config, ownCommands }));
     const registry = new Registry(redis);
-    await Promise.all([scaffold.current(), outbox.load(), sessions.load(), registry.load()]);
+    await Promise.all([scaffold.current(), sessions.load(), registry.load()]);
+    const billing = createBilling(redis, config, registry);
     const seals = createSeals(identity.serviceKey);
     const recovery = createRecovery({ redis, sessions, seals, owner, tellOwner });
-    const links = new Links(sessions, outbox, seals, log);
+    const links = new Links({ sessions, outbox, seals, billing, rulesOf, log });
+    const enforce = async () => {
+      links.renewRules();
+      await Promise.all([billing.publish(), evict(sessions, people, preferences)]);
+    };
+    for (const source of [people, preferences])
+      source.on(
+        "changed",
+        () => void enforce().catch((error: unknown) => log.error({ err: error }, "could not apply a setting")),
+      );
+    every(SECOND_MS, log, "watch the limits", createMoneyWatch({ redis, sessions, outbox, people, registry, billing }));
     const catalogs = await loadCatalogs(redis, sessions, links, scaffold);
     every(SECOND_MS / 2, log, "show progress", createBoard(sessions, links, outbox, preferences));
 
@@ -85,6 +115,7 @@ await runService({
     const spares = createSpares({ sessions, registry, scaffold, links, wanted: settings.SPARE_SESSIONS });
     const slots = createSlots({ sessions, registry, queues, scaffold, links, spares, settings, log });
     const meter = createMeter(sessions, registry, queues, settings.DELETE_AFTER);
+    await enforce();
     await slots.start();
     void followReports(connectRedis(identity, log), sessions, recovery, log);
     every(SECOND_MS, log, "hand out slots", () => registry.refresh().then(slots.review));
@@ -120,7 +151,7 @@ await runService({
     server.listen(SERVICE_PORT, "0.0.0.0");
 
     // Telegram, inwards.
-    const dispatch = createDispatch({ redis, sessions, index, places, preferences, recovery, spares });
+    const dispatch = createDispatch({ redis, sessions, index, places, preferences, recovery, spares, registry });
     const quietAfterMs = settings.QUIET_AFTER;
     const messages = createMessages({
       redis,
@@ -143,20 +174,29 @@ await runService({
       catalogs,
       preferences,
       hosts,
+      people,
+      billing,
+      spool,
+      rulesOf,
       ownCommands,
       settings,
       log,
     });
-    const chat = createChat(commands, choiceTaps(redis, sessions, dispatch, messages), messages, sessions, redis);
-    const exchange = createExchanges(api, redis, outbox, places, log);
+    const taps = { ...choiceTaps(redis, sessions, dispatch, messages), ...pauseTaps(sessions, dispatch, catalogs) };
+    const chat = createChat(commands, taps, messages, sessions, redis);
+    const exchange = createExchanges(api, redis, outbox, places, owner, log);
     const transcribe = createTranscribe(settings, download);
-    const inbound = createInbound({ api, redis, index, exchange, chat, transcribe, botId, log });
-    const parts = { api, redis, index, places, preferences, exchange, inbound, chat, owner, log };
-    void introduce(api, menuOf(commands), log).then(async ({ username }) => {
+    void introduce(api, menuOf(commands), log).then(async (me) => {
       hasMetTelegram = true;
-      log.info({ bot: `@${username}` }, "listening on Telegram");
+      log.info({ bot: `@${me.username}` }, "listening on Telegram");
+      const door = createDoor(people, preferences, places, me);
+      const inbound = createInbound({ api, redis, index, exchange, door, chat, transcribe, botId, log });
       await inbound.resume();
-      return poll(api, createUpdateHandler(parts, username), log);
+      return poll(
+        api,
+        createUpdateHandler({ api, redis, index, places, preferences, exchange, door, inbound, chat, log }),
+        log,
+      );
     });
 
     return () => outbox.close();

@@ -11,7 +11,10 @@ import { readCaption, readText } from "../support/telegram/text.ts";
 const speaker = {
   session: "otter-1234",
   inCompany: false,
-  preference: { chatMode: "assistant" as const, isVerbose: false, footer: Fact.options },
+  preference: { footer: Fact.options } as any,
+  isGroup: false,
+  isOwnerHere: true,
+  timeZone: "UTC",
   now: 0,
   ownCommands: () => [],
   pathOf: (upload: string) => upload,

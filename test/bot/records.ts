@@ -16,7 +16,7 @@ export class Life {
 
   constructor(id = "a", now = 1) {
     this.now = now;
-    this.session = newSession({ id, chat: 1, user: 1, title: "", createdAt: now });
+    this.session = newSession({ id, chat: 1, user: 1, isOwners: true, title: "", createdAt: now });
   }
 
   /** The types of the notices that the input gives, but for those of the status. */

@@ -15,8 +15,8 @@ async function turn(text: string, where: Where = {}) {
 // A group's budget is slow, so the stories run beside each other, each in a chat of its own.
 test.concurrent("five busy topics of one group stay inside its budget together", async () => {
   const chat = stack.owner.openGroup(-1001, { is_forum: true });
-  stack.owner.say("/chatmode@another_bot assistant", { chat });
-  stack.owner.say("/chatmode@Berth_Test_Bot assistant", { chat });
+  stack.owner.say("/listen@another_bot all", { chat });
+  stack.owner.say("/listen@Berth_Test_Bot all", { chat });
   const topics = [1, 2, 3, 4, 5].map((index) => stack.owner.openTopic(chat, `Topic ${index}`));
   for (const topic of topics) {
     const steps = Array.from({ length: 12 }, (_, step) => bash("sleep 2.5", { description: `Step ${step}` }));
@@ -30,7 +30,7 @@ test.concurrent("five busy topics of one group stay inside its budget together",
   expect(answers.map((it) => it.topic)).toEqual(topics);
   expect(new Set(answers.map(idOf)).size).toBe(5);
   const calls = stack.tg.calls.filter((call) => call.params.chat_id === chat);
-  expect(calls.filter((call) => call.params.text?.includes("assistant mode"))).toHaveLength(1);
+  expect(calls.filter((call) => call.params.text?.includes("Listening: all"))).toHaveLength(1);
   expect(calls.some((call) => call.method === "editMessageText")).toBe(true);
   expect(
     Math.max(...calls.map(({ at }) => calls.filter((it) => it.at >= at && it.at < at + 60_000).length)),
@@ -39,8 +39,11 @@ test.concurrent("five busy topics of one group stay inside its budget together",
 
 test.concurrent("in a forum each session gets a topic, and the answer of a deleted one goes to the chat itself", async () => {
   const chat = stack.owner.openGroup(-1002, { is_forum: true });
+  stack.owner.say("/listen mentions", { chat });
   stack.owner.say("/chatmode workspace", { chat });
-  const first = await turn("tidy the shed", { chat });
+  stack.model.on("tidy the shed", "Tidied.");
+  stack.owner.say("@berth_test_bot tidy the shed", { chat });
+  const first = await stack.owner.sees("Tidied.", { chat });
   const { topics } = stack.tg.chat(chat);
   expect(topics.get(first.topic!)!.name).toBe("tidy the shed");
 
@@ -57,9 +60,9 @@ test.concurrent("in a forum each session gets a topic, and the answer of a delet
 
 test.concurrent("a group that becomes a supergroup in mid-turn keeps its session and its settings", async () => {
   const chat = stack.owner.openGroup(-3, { type: "group" });
+  stack.owner.say("/listen all", { chat });
   stack.owner.say("/chatmode workspace", { chat });
   await stack.owner.sees("needs topics", { chat });
-  stack.owner.say("/chatmode assistant", { chat });
   const slow = gate();
   stack.model.on("move house", slow.step("Moved."));
   stack.owner.say("move house", { chat });
@@ -74,7 +77,7 @@ test.concurrent("a group that becomes a supergroup in mid-turn keeps its session
 test.concurrent("the private chat in handoff mode, blocked for a while, and in workspace mode", async () => {
   const { owner, tg } = stack;
   owner.say("/chatmode");
-  await owner.tap(await owner.sees("in assistant mode"), "handoff");
+  await owner.tap(await owner.sees("Chat mode: assistant"), "handoff");
   stack.model.on("ask me first", tool("ask_user", { question: "Which one?" }), "That one, then.");
   owner.say("ask me first");
   const question = await owner.sees("Reply with your answer.");

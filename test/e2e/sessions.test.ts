@@ -72,7 +72,7 @@ test("/model picks from the agent's own list, for this session over a sleep and 
 
   stack.owner.say("/status");
   expect((await stack.owner.sees(`[${task.id}] idle`)).text).toMatch(
-    /think it over\nClaude Code · claude-sonnet\S+ · low effort\nNo project\n\$[\d.]+ so far · nothing queued\nSleeps in 23h 59m/,
+    /think it over\nClaude Code · claude-sonnet\S+ · low effort · auto mode\nNo project\n\$[\d.]+ so far · nothing queued\nSleeps in 23h 59m/,
   );
   stack.owner.say("/kill");
   await task.ends("Killed");

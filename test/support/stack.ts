@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmod, cp, mkdir, mkdtemp, readdir, rm, stat } from "node:fs/promises";
+import { chmod, cp, mkdir, mkdtemp, readdir, rm, stat, writeFile } from "node:fs/promises";
 import type { Server } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { ScriptedModel } from "./model/index.ts";
 import { composeProject, type Env, ROOT } from "./project.ts";
 import { FakeTelegram } from "./telegram/index.ts";
 import { FakeTranscriber } from "./transcriber.ts";
+import { until } from "./until.ts";
 
 export type Stack = Awaited<ReturnType<typeof startStack>>;
 
@@ -35,6 +36,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
 
   const scratch = await mkdtemp(join(tmpdir(), `${name}-`));
   const scaffoldDir = join(scratch, "scaffold");
+  const configDir = join(scratch, "config");
   const fakesDir = join(scratch, "fakes");
   const project = composeProject(name, ["test/support/compose.yaml", ...composeFiles], {
     ...(engine && { DOCKER_CONTEXT: undefined, ...engine.env }),
@@ -44,6 +46,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     ANTHROPIC_API_KEY: secrets.apiKey,
     ANTHROPIC_BASE_URL: "http://model:8082",
     SCAFFOLD_DIR: scaffoldDir,
+    CONFIG_DIR: configDir,
     FAKES_DIR: fakesDir,
     SPARE_SESSIONS: "1",
     ...env,
@@ -79,6 +82,24 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
       .flatMap(([id, session]) => (session && chat.includes(`[${session}]`) ? [id!] : []));
   }
 
+  const redis = (...command: string[]) =>
+    compose(
+      "exec",
+      "redis",
+      "sh",
+      "-c",
+      'REDISCLI_AUTH=$(cat /run/berth/redis-password) redis-cli "$@"',
+      "-",
+      ...command,
+    );
+
+  /** Writes the config, and unless it is to be refused, waits until the bot has taken it. */
+  async function configure(source: string, { isGood = true } = {}) {
+    const mark = `# ${random(4)}`;
+    await writeFile(join(configDir, "berth.toml"), `${source}\n${mark}\n`);
+    if (isGood) await until(async () => (await redis("HGET", "berth:config", "source")).includes(mark));
+  }
+
   async function stop() {
     try {
       await project.remove();
@@ -89,7 +110,7 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
   }
 
   try {
-    await mkdir(fakesDir);
+    for (const folder of [fakesDir, configDir]) await mkdir(folder);
     await cp(join(ROOT, "scaffold"), scaffoldDir, { recursive: true });
     await cp(join(import.meta.dirname, "relay.ts"), join(fakesDir, "relay.mts"));
     await makeReadable(scratch);
@@ -117,16 +138,8 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
     /** As `kill -9`. Docker does not start it again by itself. */
     kill: (service: string) => compose("kill", service),
     start: (service: string) => compose("start", service),
-    redis: (...command: string[]) =>
-      compose(
-        "exec",
-        "redis",
-        "sh",
-        "-c",
-        'REDISCLI_AUTH=$(cat /run/berth/redis-password) redis-cli "$@"',
-        "-",
-        ...command,
-      ),
+    redis,
+    configure,
     /** Keeps the volumes. */
     down: () => compose("down"),
     logs: (service?: string) => (service ? logs(service) : logs()),

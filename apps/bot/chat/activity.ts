@@ -5,6 +5,7 @@ import { type Session, stateOf } from "../sessions/session.ts";
 export function activity(session: Session, now: number): string {
   const { sandbox, questions } = session;
   const since = (time: number | null | undefined) => duration(now - (time ?? session.activeAt));
+  if (session.pause) return "paused at a limit";
   switch (stateOf(session)) {
     case "spare":
       return "spare";

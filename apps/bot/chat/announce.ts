@@ -1,30 +1,57 @@
+import type { LiveConfig } from "../config/live.ts";
 import type { Spool } from "../link/spool.ts";
+import { continueButton, describePause, pauseKey } from "../money/pauses.ts";
+import type { Content } from "../outbox/letter.ts";
 import type { Outbox } from "../outbox/outbox.ts";
-import { isAtWork } from "../sessions/session.ts";
+import type { People } from "../people/people.ts";
+import type { Notice } from "../sessions/notices.ts";
+import { isAtWork, type Session } from "../sessions/session.ts";
 import type { Announce } from "../sessions/sessions.ts";
+import { inert, join } from "../text/rich.ts";
 import type { Preferences } from "./preferences.ts";
 import { present } from "./present.ts";
 
+interface Parts {
+  outbox: Outbox;
+  spool: Spool;
+  preferences: Preferences;
+  people: People;
+  config: LiveConfig;
+  ownCommands: () => string[];
+}
+
 /** Brings a session's notices to its chat. */
-export function announceIn(
-  outbox: Outbox,
-  spool: Spool,
-  preferences: Preferences,
-  ownCommands: () => string[],
-): Announce {
-  return ({ id, chat, activeAt }, notices, others, batch) => {
-    const inCompany = others.some((other) => isAtWork(other) || other.activeAt > activeAt);
+export function announceIn({ outbox, spool, preferences, people, config, ownCommands }: Parts): Announce {
+  /** Only the owner can lift a budget, so they hear of one that has paused another user's session. */
+  function forOwner(notice: Notice, { id, title, user }: Session): Content[] {
+    if (!("pause" in notice) || !notice.pause.budget) return [];
+    const key = pauseKey(id, notice.pause);
+    if (notice.type !== "paused") return notice.type === "pause-over" ? [{ type: "edit", key }] : [];
+    const words = join(
+      [inert(`A session of ${people.nameOf(user)} is paused: ${title}`), describePause(notice.pause)],
+      "\n\n",
+    );
+    return [{ type: "text", ...words, key, buttons: continueButton(id, notice.pause) }];
+  }
+
+  return (session, notices, others, batch) => {
+    const { id, chat, activeAt } = session;
     const speaker = {
       session: id,
-      inCompany,
+      inCompany: others.some((other) => isAtWork(other) || other.activeAt > activeAt),
+      isGroup: chat < 0,
+      isOwnerHere: chat < 0 || chat === people.owner,
       ownCommands,
       preference: preferences.of(chat),
+      timeZone: config.now.time_zone,
       now: Date.now(),
       pathOf: (upload: string) => spool.pathOf(id, upload),
     };
     for (const notice of notices) {
       const subject = { session: id, question: notice.type === "question" ? notice.question.id : undefined };
       for (const content of present(notice, speaker)) outbox.post(batch, { chat }, content, subject);
+      if (!speaker.isOwnerHere)
+        for (const content of forOwner(notice, session)) outbox.post(batch, { chat: people.owner }, content);
     }
   };
 }

@@ -1,10 +1,8 @@
-// How a turn's end, and a question, look in the chat.
-import { LIMITS } from "../../shared/limits.ts";
+// How a turn's end looks in the chat.
 import type { TurnEnded } from "../../shared/protocol.ts";
-import { clip, oneLine } from "../../shared/words.ts";
-import { type Content, LABEL_CHARS } from "../outbox/letter.ts";
-import type { Question } from "../sessions/session.ts";
-import { renderMarkdown } from "../text/markdown.ts";
+import { clip } from "../../shared/words.ts";
+import type { Content } from "../outbox/letter.ts";
+import type { Answer } from "../sessions/notices.ts";
 import { inert, join } from "../text/rich.ts";
 import { factsOf, tag } from "./footer.ts";
 import { letters, markdownLetters, type Speaker } from "./letters.ts";
@@ -16,9 +14,9 @@ const ADVICE: Record<NonNullable<TurnEnded["cause"]>, string> = {
   outage: "The model API could not be reached. If this lasts, check the server's network and ANTHROPIC_BASE_URL.",
 };
 
-export function presentTurn(turn: TurnEnded & { isHandoff?: boolean }, speaker: Speaker): Content[] {
+export function presentTurn(turn: Answer, speaker: Speaker): Content[] {
   const footer = (word: string) =>
-    `${word} ${tag(speaker.session)}. ${factsOf(turn, speaker.preference.footer)}`.trim();
+    `${word} ${tag(speaker.session)}. ${factsOf({ ...turn, mode: speaker.preference.mode }, speaker.preference.footer)}`.trim();
   switch (turn.outcome) {
     case "stopped":
       return letters("", footer("Stopped"), speaker);
@@ -34,32 +32,4 @@ export function presentTurn(turn: TurnEnded & { isHandoff?: boolean }, speaker: 
       return markdownLetters({ ...turn, remark }, footer("Done"), speaker);
     }
   }
-}
-
-const questionKey = (session: string, question: Question) => `question:${session}:${question.id}`;
-
-export function presentQuestion(question: Question, speaker: Speaker): Content[] {
-  const { session, preference } = speaker;
-  const { id, text, options } = question;
-  const spelledOut = options.some((option) => option.length > LABEL_CHARS) && options.map((it) => `• ${it}`).join("\n");
-  const ways = preference.chatMode === "handoff" ? ["Tap or reply with", "Reply with"] : ["Tap or type", "Type"];
-  const footer = `Question ${tag(session)}. ${ways[options.length > 0 ? 0 : 1]} your answer.`;
-  const all = letters(
-    join([renderMarkdown(clip(text, LIMITS.shortTextChars)), spelledOut && inert(spelledOut)], "\n\n"),
-    footer,
-    speaker,
-  );
-  const buttons = options.map((option, index) => ({
-    label: clip(option, LABEL_CHARS),
-    data: `option:${session}:${id}:${index}`,
-  }));
-  return all.map((letter, index) =>
-    index === all.length - 1 ? { ...letter, buttons, key: questionKey(session, question) } : letter,
-  );
-}
-
-export function closeQuestion(question: Question, answer: string | null, { session }: Speaker): Content {
-  const footer =
-    answer === null ? `Withdrawn ${tag(session)}.` : `Answered ${tag(session)}: ${oneLine(answer, 80) || "a file"}`;
-  return { type: "edit", key: questionKey(session, question), footer };
 }

@@ -26,14 +26,26 @@ function partsOf(message: string): { head: string; words: string } {
   return { head: `${isPassedOn ? name : ""} ${model}`, words: text };
 }
 
+function objectionTo(access: Command["access"], { isOwner, chat }: Exchange): string | null {
+  if (!access || (access === "keeper" && (isOwner || chat > 0))) return null;
+  if (!isOwner) return "Only the owner can do that.";
+  return chat > 0 ? null : "That would show the group more than its own. Do it in your private chat.";
+}
+
 export function createChat(commands: Command[], otherTaps: Taps, messages: Messages, sessions: Sessions, redis: Redis) {
-  const taps = new Map([otherTaps, ...commands.map((it) => it.taps ?? {})].flatMap((some) => Object.entries(some)));
+  const taps = new Map(
+    [{ taps: otherTaps, access: undefined }, ...commands].flatMap(({ taps: some = {}, access }) =>
+      Object.entries(some).map(([name, tap]) => [name, { tap, access }] as const),
+    ),
+  );
+
   async function onMessage(exchange: Exchange, said: Said): Promise<void> {
     const invocation = parseCommand(said.text);
     const command = commands.find(({ name }) => name === invocation?.name);
-    return invocation && command
-      ? command.run(exchange, { ...said, text: invocation.rest })
-      : messages.take(exchange, said);
+    if (!invocation || !command) return messages.take(exchange, said);
+    const objection = objectionTo(command.access, exchange);
+    if (objection) throw new Refusal(objection);
+    return command.run(exchange, { ...said, text: invocation.rest });
   }
 
   return {
@@ -55,8 +67,9 @@ export function createChat(commands: Command[], otherTaps: Taps, messages: Messa
 
     async onTap(exchange: Exchange, data: string): Promise<string> {
       const [name = "", ...args] = data.split(":");
-      const tap = taps.get(name);
-      return tap ? tap(exchange, args.map(decodeURIComponent)) : "That button no longer works.";
+      const { tap, access } = taps.get(name) ?? {};
+      if (!tap) return "That button no longer works.";
+      return objectionTo(access, exchange) ?? tap(exchange, args.map(decodeURIComponent));
     },
   };
 }

@@ -30,8 +30,16 @@ export function choiceTaps(redis: Redis, sessions: Sessions, dispatch: Dispatch,
 
   return {
     async option(exchange, [session = "", question, index]) {
-      const text = findOpen(exchange.chat, session, question)?.options[Number(index)];
-      if (text === undefined) return "That question is closed.";
+      const open = findOpen(exchange.chat, session, question);
+      if (!open) return "That question is closed.";
+      if (open.kind === "multi" && index !== "picked") {
+        await sessions.apply(session, { type: "toggle", question: open.id, option: Number(index) }, exchange.batch);
+        return "";
+      }
+      const text = open.options
+        .filter((_, at) => (open.kind === "multi" ? open.picked.includes(at) : at === Number(index)))
+        .join(", ");
+      if (!text) return "Pick some first.";
       await dispatch.toSession(exchange, { session, question }, { text, files: [] });
       return "Sent.";
     },

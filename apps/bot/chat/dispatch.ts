@@ -2,6 +2,7 @@
 import type { Redis } from "ioredis";
 import { Refusal } from "../../shared/errors.ts";
 import { oneLine } from "../../shared/words.ts";
+import type { Registry } from "../hosts/registry.ts";
 import type { Spares } from "../hosts/spares.ts";
 import type { Subject } from "../outbox/letter.ts";
 import type { MessageIndex } from "../outbox/messages.ts";
@@ -21,6 +22,9 @@ import { type ChatRecord, readChat, writeChat } from "./record.ts";
 export const TITLE_CHARS = 60;
 export const NO_SESSION = "There is no current session. Send a task to start one, or pick one from /history.";
 
+/** The owner, in their private chat. */
+export const isOwners = ({ isOwner, chat }: Exchange) => isOwner && chat > 0;
+
 interface Parts {
   redis: Redis;
   sessions: Sessions;
@@ -29,9 +33,10 @@ interface Parts {
   preferences: Preferences;
   recovery: Recovery;
   spares: Spares;
+  registry: Registry;
 }
 
-export function createDispatch({ redis, sessions, index, places, preferences, recovery, spares }: Parts) {
+export function createDispatch({ redis, sessions, index, places, preferences, recovery, spares, registry }: Parts) {
   const isWorkspace = (chat: number) => preferences.of(chat).chatMode === "workspace";
 
   /** Settles where a session speaks: where it was spoken to, or in a topic of its own. */
@@ -65,6 +70,10 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
     more: ChatRecord,
   ): Promise<void> {
     const { chat, batch } = exchange;
+    if (registry.isSubscribed && !isOwners(exchange))
+      throw new Refusal(
+        "This Berth runs on its owner's Claude subscription, which only they may use, in private. For other users and groups it needs an API key.",
+      );
     await turnTo(exchange, { current: session.id, toldAt: Date.now(), ...more });
     for (const origin of origins) index.writeSubject(batch, chat, origin, { session: session.id });
     await seat(exchange, session, origins[0], { opens: !("run" in session) });
@@ -76,6 +85,11 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
     if (session?.chat !== chat) throw new Refusal(`I know no session ${tag(id)}. Start another with /new.`);
     if (session.standing === "deleted") throw new Refusal(`${tag(id)} was deleted. Start another with /new.`);
     return session;
+  }
+
+  /** As `find`, but from their own chat the owner can look at any session, and stop it. */
+  async function oversee(exchange: Exchange, id: string): Promise<Session> {
+    return find((isOwners(exchange) && (await sessions.find(id))?.chat) || exchange.chat, id);
   }
 
   /** The session whose topic this is, else the one last addressed here. */
@@ -103,6 +117,7 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
 
   return {
     find,
+    oversee,
     current,
     meant,
     needed,
@@ -113,12 +128,16 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
     async named(exchange: Exchange, said: Said, command: string): Promise<Session> {
       const id = idIn(said.text);
       if (id && !isSessionId(id)) throw new Refusal(`Send /${command} by itself, or with a session's id.`);
-      return id ? find(exchange.chat, id) : needed(exchange, said);
+      return id ? oversee(exchange, id) : needed(exchange, said);
     },
 
     async toSession(exchange: Exchange, { session, question }: Subject, message: UserMessage): Promise<void> {
       await address(exchange, await find(exchange.chat, session), message, question ? { toldAt: undefined } : {});
-      await sessions.apply(session, { type: "message", message, question }, exchange.batch);
+      await sessions.apply(
+        session,
+        { type: "message", message: { ...message, payer: exchange.user }, question },
+        exchange.batch,
+      );
     },
 
     /** `born` may add to the batch, before the session says anything. */
@@ -129,10 +148,17 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
       born?: (session: string) => ChatRecord,
     ): Promise<void> {
       const { model, effort } = preferences.of(exchange.chat);
-      const message = { ...given, model: given.model ?? model, effort };
+      const message = { ...given, model: given.model ?? model, effort, payer: exchange.user };
       const title = oneLine(name, TITLE_CHARS) || "Untitled";
       async function birthOf(id: string): Promise<Birth> {
-        const birth = { id, chat: exchange.chat, user: exchange.user, title, createdAt: Date.now() };
+        const birth = {
+          id,
+          chat: exchange.chat,
+          user: exchange.user,
+          isOwners: isOwners(exchange),
+          title,
+          createdAt: Date.now(),
+        };
         await address(exchange, birth, message, born?.(id) ?? {});
         return birth;
       }

@@ -6,6 +6,7 @@ import { type Content, type ContentOf, type Place, Subject, type View } from "..
 /** One thing that a user did in a chat. Whatever comes of it goes into `batch`, so it happens once. */
 export interface Exchange extends Place {
   user: number;
+  isOwner: boolean;
   batch: Batch;
   /** The message whose button was tapped. */
   tapped?: number;

@@ -1,6 +1,6 @@
 // The last line of a session's message says whose it is.
-import type { TurnEnded } from "../../shared/protocol.ts";
 import { dollars, duration } from "../../shared/words.ts";
+import type { Answer } from "../sessions/notices.ts";
 import type { Fact } from "./preferences.ts";
 
 export const tag = (session: string) => `[${session}]`;
@@ -16,10 +16,18 @@ export function mayPassForFooter(text: string): boolean {
   return sessionInFooter(seen) !== null || /\p{Ps}[^\s\p{Ps}]{1,12}[\p{Pd}−]\S{4}\p{Pe}/u.test(seen);
 }
 
-type Facts = Pick<TurnEnded, "model" | "mode" | "costUsd" | "durationMs" | "contextPercent">;
+type Facts = Pick<Answer, "model" | "costUsd" | "durationMs" | "contextPercent" | "windows"> & { mode: string };
 
-export function factsOf({ model, mode, costUsd, durationMs, contextPercent }: Facts, shown: Fact[]): string {
+const WINDOW_WORDS = new Map([
+  ["5h", "5h"],
+  ["7d", "week"],
+]);
+
+export function factsOf({ model, mode, costUsd, durationMs, contextPercent, windows }: Facts, shown: Fact[]): string {
   const context = contextPercent === undefined ? "" : `${Math.ceil(contextPercent)}% context`;
-  const facts = { model, mode, cost: dollars(costUsd), time: duration(durationMs), context };
+  const uses = windows?.flatMap(({ name, percent }) =>
+    WINDOW_WORDS.has(name) && percent !== null ? `${WINDOW_WORDS.get(name)} ${Math.round(percent)}%` : [],
+  );
+  const facts = { model, mode, cost: uses?.join(" · ") ?? dollars(costUsd), time: duration(durationMs), context };
   return shown.flatMap((fact) => facts[fact] || []).join(" · ");
 }

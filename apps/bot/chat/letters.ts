@@ -11,7 +11,11 @@ export interface Speaker {
   session: string;
   /** Other sessions speak in this chat too, so every message must say whose it is. */
   inCompany: boolean;
+  isGroup: boolean;
+  /** In a group, or in their own chat. */
+  isOwnerHere: boolean;
   preference: Preference;
+  timeZone: string;
   now: number;
   ownCommands: () => string[];
   pathOf: (upload: string) => string;

@@ -1,6 +1,8 @@
-// What has been set for each chat. A group is heard once it has any.
+// What has been set for each chat, over the config's defaults.
+import { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
 import * as z from "zod";
+import { Mode } from "../../shared/rules.ts";
 import type { Batch } from "../batch.ts";
 
 export const ChatMode = z.enum(["assistant", "handoff", "workspace"]);
@@ -9,47 +11,60 @@ export type ChatMode = z.infer<typeof ChatMode>;
 export const Fact = z.enum(["model", "mode", "cost", "time", "context"]);
 export type Fact = z.infer<typeof Fact>;
 
+export const Listen = z.enum(["all", "mentions"]);
+export const Questions = z.enum(["ask", "decide"]);
+
 const Preference = z.object({
-  chatMode: ChatMode.default("assistant"),
-  isVerbose: z.boolean().default(false),
-  footer: z.array(Fact).default(Fact.options),
+  mode: Mode,
+  chatMode: ChatMode,
+  questions: Questions,
+  isVerbose: z.boolean(),
+  footer: z.array(Fact),
   /** For new sessions. */
   model: z.string().optional(),
   effort: z.string().optional(),
+  /** For groups. `listenIn` is by topic. */
+  isOn: z.boolean(),
+  listen: Listen,
+  listenIn: z.record(z.string(), Listen),
 });
 export type Preference = z.infer<typeof Preference>;
 
 const PREFERENCES_KEY = "berth:preferences";
-const DEFAULTS = Preference.parse({});
 
-export class Preferences {
+type Defaults = Omit<Preference, "isOn" | "listenIn" | "chatMode" | "isVerbose"> & {
+  chat_mode: ChatMode;
+  verbose: boolean;
+};
+
+export class Preferences extends EventEmitter<{ changed: [] }> {
   readonly #redis: Redis;
+  readonly #defaults: () => Defaults;
   /** Only what was set is kept, so a default that changes reaches the rest. */
   readonly #chats = new Map<number, Partial<Preference>>();
 
-  constructor(redis: Redis) {
+  constructor(redis: Redis, defaults: () => Defaults) {
+    super();
     this.#redis = redis;
+    this.#defaults = defaults;
   }
 
   async load(): Promise<void> {
-    for (const [chat, text] of Object.entries(await this.#redis.hgetall(PREFERENCES_KEY))) {
-      const stored = z.record(z.string(), z.unknown()).parse(JSON.parse(text));
-      const known = Object.entries(Preference.parse(stored)).filter(([name]) => name in stored);
-      this.#chats.set(Number(chat), Object.fromEntries(known));
-    }
-  }
-
-  has(chat: number): boolean {
-    return this.#chats.has(chat);
+    for (const [chat, text] of Object.entries(await this.#redis.hgetall(PREFERENCES_KEY)))
+      this.#chats.set(Number(chat), Preference.partial().parse(JSON.parse(text)));
   }
 
   of(chat: number): Preference {
-    return { ...DEFAULTS, ...this.#chats.get(chat) };
+    const { chat_mode: chatMode, verbose: isVerbose, ...defaults } = this.#defaults();
+    return { ...defaults, chatMode, isVerbose, isOn: false, listenIn: {}, ...this.#chats.get(chat) };
   }
 
   set(batch: Batch, chat: number, change: Partial<Preference>): void {
     const changed = { ...this.#chats.get(chat), ...change };
     batch.write("HSET", PREFERENCES_KEY, chat, JSON.stringify(changed));
-    batch.afterwards(() => this.#chats.set(chat, changed));
+    batch.afterwards(() => {
+      this.#chats.set(chat, changed);
+      this.emit("changed");
+    });
   }
 }

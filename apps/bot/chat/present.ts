@@ -1,14 +1,17 @@
 // Puts a session's notices into words.
 import { LIMITS } from "../../shared/limits.ts";
-import { count } from "../../shared/words.ts";
+import { count, dollars } from "../../shared/words.ts";
+import { pauseKey, pauseView } from "../money/pauses.ts";
+import { capital, nameOf } from "../money/words.ts";
 import type { Content } from "../outbox/letter.ts";
 import type { Notice } from "../sessions/notices.ts";
 import { code, inert, join, type Piece } from "../text/rich.ts";
-import { closeQuestion, presentQuestion, presentTurn } from "./answer.ts";
+import { presentTurn } from "./answer.ts";
 import { presentQueued, queuedKey } from "./commands/queue.ts";
 import { presentResult } from "./files/views.ts";
 import { tag } from "./footer.ts";
 import { fileLetters, letters, markdownLetters, type Speaker } from "./letters.ts";
+import { closeQuestion, presentQuestion, redrawQuestion } from "./questions.ts";
 import { openingView, statusKey } from "./status/view.ts";
 import { describeHoldup, describeLoss, describeMove } from "./trouble.ts";
 
@@ -47,9 +50,32 @@ export function present(notice: Notice, speaker: Speaker): Content[] {
     case "turn-ended":
       return presentTurn(notice, speaker);
     case "question":
-      return presentQuestion(notice.question, speaker);
+      return presentQuestion(notice.question, notice.asked, speaker);
+    case "question-changed":
+      return [redrawQuestion(notice.question, speaker)];
+    case "paused":
+    case "pause-changed": {
+      const view = pauseView(session, notice.pause, speaker.timeZone, speaker.isOwnerHere);
+      return [{ type: notice.type === "paused" ? "text" : "edit", key: pauseKey(session, notice.pause), ...view }];
+    }
+    case "pause-over":
+      return [{ type: "edit", key: pauseKey(session, notice.pause) }];
+    case "limit-reset":
+      return say(
+        `${capital(nameOf(notice.pause.name))} has been reset. ${notice.pause.goesOn ? "The turn goes on." : "Reply to go on."}`,
+        name,
+      );
+    case "near-budget":
+      return say(
+        `This turn has spent ${dollars(notice.usd)} of ${dollars(notice.limitUsd)}. At the limit it pauses.`,
+        name,
+      );
+    case "out-of-steps":
+      return mention(
+        `The agent has used the ${count(notice.steps, "step")} that a turn is allowed, and must answer now.`,
+      );
     case "question-closed":
-      return [closeQuestion(notice.question, notice.answer, speaker)];
+      return [closeQuestion(notice.question, notice.answer, notice.decision, speaker)];
     case "message":
       return markdownLetters(notice, null, speaker);
     case "file":

@@ -20,7 +20,9 @@ export function describeHoldup(holdup: Holdup, session: string, now: number): Vi
       const lines = shown.map((holder) => `${tag(holder.id)} ${activity(holder, now)}\n${holder.title}`);
       if (holdup.holders.length > shown.length) lines.push(`And ${holdup.holders.length - shown.length} more.`);
       return waiting(
-        ["Every slot is taken:", ...lines, "Putting one to sleep ends its work and keeps its files."].join("\n\n"),
+        shown.length > 0
+          ? ["Every slot is taken:", ...lines, "Putting one to sleep ends its work and keeps its files."].join("\n\n")
+          : "Every slot is taken. This starts when one is free.",
         `Queued ${tag(session)}. Number ${holdup.place} in line.`,
         shown.map(({ id, run }) => ({ label: `Put ${id} to sleep`, data: `sleep:${id}:${run}` })),
       );

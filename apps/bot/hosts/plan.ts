@@ -71,7 +71,11 @@ export function planSlots(awake: Session[], conditions: Conditions): Plan {
     } else if (open.length > 0) {
       place += 1;
       if (session.sandbox?.holdup !== "no-slot")
-        tell(plan, session, { by: "no-slot", place, holders: open.flatMap((it) => it.holders) });
+        tell(plan, session, {
+          by: "no-slot",
+          place,
+          holders: open.flatMap((it) => it.holders).filter((it) => session.isOwners || it.chat === session.chat),
+        });
     } else if (home) awaitHost(plan, session, home.host, rooms, conditions);
     else awaitAnyHost(plan, session, rooms, conditions);
   }

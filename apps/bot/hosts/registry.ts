@@ -36,6 +36,10 @@ export class Registry {
     return [...this.#hosts.values()];
   }
 
+  get isSubscribed(): boolean {
+    return this.all().some(({ pulse }) => pulse?.isSubscribed);
+  }
+
   /** A host that was never heard of counts as away since the bot first needed it. */
   get(id: string): Host {
     const host = this.#hosts.get(id) ?? {

@@ -10,8 +10,17 @@ import { tryJson } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Log } from "../../shared/log.ts";
 import type { Progress } from "../../shared/progress.ts";
-import { type DownFrame, type Event, PING_INTERVAL_MS, Position, UpFrame } from "../../shared/protocol.ts";
+import {
+  type DownFrame,
+  type Event,
+  type JournalEntry,
+  PING_INTERVAL_MS,
+  Position,
+  UpFrame,
+} from "../../shared/protocol.ts";
+import type { Rules } from "../../shared/rules.ts";
 import { Budget } from "../budget.ts";
+import type { Billing } from "../money/billing.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { ALBUM_IMAGES } from "../outbox/priority.ts";
 import type { Seals } from "../sessions/seal.ts";
@@ -31,6 +40,7 @@ interface Link {
   /** The commands sent on this socket. Null until the runner has said hello. */
   sent: Set<string> | null;
   sealedFor?: number;
+  rules?: string;
   frames: number;
   progress: Progress | null;
   catalog: Catalog | null;
@@ -45,26 +55,29 @@ interface Link {
  */
 function mostLetters(event: Event): number {
   if (event.type === "file" && event.kind === "image") return ALBUM_IMAGES + 2;
-  return ["message", "file", "withheld", "servers"].includes(event.type) ? 3 : 40;
+  return ["message", "file", "withheld", "servers", "out-of-steps"].includes(event.type) ? 3 : 40;
 }
 
 const send = (link: Link, frame: DownFrame) => link.socket.send(JSON.stringify(frame));
 
+interface Parts {
+  sessions: Sessions;
+  outbox: Outbox;
+  seals: Seals;
+  billing: Billing;
+  rulesOf: (session: Session) => Rules;
+  log: Log;
+}
+
 export class Links extends EventEmitter<{ catalog: [session: string, catalog: Catalog] }> {
-  readonly #sessions: Sessions;
-  readonly #outbox: Outbox;
-  readonly #seals: Seals;
-  readonly #log: Log;
+  readonly #parts: Parts;
   readonly #server = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: LIMITS.frameBytes });
   readonly #links = new Map<string, Link>();
 
-  constructor(sessions: Sessions, outbox: Outbox, seals: Seals, log: Log) {
+  constructor(parts: Parts) {
     super();
-    this.#seals = seals;
-    this.#sessions = sessions;
-    this.#outbox = outbox;
-    this.#log = log;
-    sessions.on("changed", (session) => this.#sync(session));
+    this.#parts = parts;
+    parts.sessions.on("changed", (session, before) => this.#sync(session, session.plan !== before.plan));
     setInterval(() => this.#ping(), PING_INTERVAL_MS).unref();
   }
 
@@ -81,6 +94,11 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
       isHeld: link?.isHeld ?? false,
       progress: (this.isUp(session) && link?.progress) || null,
     };
+  }
+
+  /** For when a chat's settings or the config have changed. */
+  renewRules(): void {
+    for (const session of this.#parts.sessions.live()) this.#sync(session, true);
   }
 
   catalogOf(session: string): Catalog | null {
@@ -106,7 +124,7 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
       this.#links.set(session.id, link);
       socket.on("error", () => socket.terminate());
       this.#listen(session, link)
-        .catch((error: unknown) => this.#log.warn({ session: session.id, err: error }, "link dropped"))
+        .catch((error: unknown) => this.#parts.log.warn({ session: session.id, err: error }, "link dropped"))
         .finally(() => socket.terminate());
     });
   }
@@ -127,8 +145,8 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
       if (frame.type === "event") {
         link.isHeld = true;
         // A spare gets its chat after it has linked.
-        const { chat } = this.#sessions.awake(session.id) ?? session;
-        await this.#outbox
+        const { chat } = this.#parts.sessions.awake(session.id) ?? session;
+        await this.#parts.outbox
           .roomFor(chat, session.id, mostLetters(frame.event), closed.signal)
           .finally(() => (link.isHeld = false));
       }
@@ -139,20 +157,25 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
       else if (frame.type === "catalog") this.emit("catalog", session.id, (link.catalog = frame.catalog));
       else if (frame.type === "hello") await this.#welcome(session.id, link, run);
       else {
-        if (frame.type === "event") await this.#sessions.apply(session.id, frame);
-        else this.#log.debug({ session: session.id }, "skipped a frame of an unknown shape");
+        if (frame.type === "event") await this.#store(this.#parts.sessions.awake(session.id) ?? session, frame);
+        else this.#parts.log.debug({ session: session.id }, "skipped a frame of an unknown shape");
         if (frame.at) send(link, { type: "stored", at: frame.at });
       }
     }
   }
 
+  async #store(session: Session, entry: JournalEntry): Promise<void> {
+    const bill = entry.event.type === "turn-ended" ? await this.#parts.billing.bill(session, entry.event) : undefined;
+    await this.#parts.sessions.apply(session.id, { ...entry, bill });
+  }
+
   async #welcome(id: string, link: Link, run: number): Promise<void> {
-    await this.#sessions.apply(id, { type: "linked", run });
-    const session = this.#sessions.awake(id);
+    await this.#parts.sessions.apply(id, { type: "linked", run });
+    const session = this.#parts.sessions.awake(id);
     if (session?.run !== run) return link.socket.terminate();
     send(link, { type: "welcome", sleptMs: session.sandbox?.sleptMs ?? null });
     link.sent ??= new Set();
-    this.#sync(session);
+    this.#sync(session, true);
   }
 
   #ping(): void {
@@ -162,7 +185,7 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
     }
   }
 
-  #sync(session: Session): void {
+  #sync(session: Session, mayHaveNewRules: boolean): void {
     const { id, run, chat, sandbox } = session;
     const link = this.#links.get(id);
     if (!link) return;
@@ -172,10 +195,15 @@ export class Links extends EventEmitter<{ catalog: [session: string, catalog: Ca
     }
     if (!link.sent) return;
     // A spare's seal is replaced before its first prompt, so a volume with work in it never passes for a spare's.
-    if (link.sealedFor !== chat) send(link, { type: "seal", seal: this.#seals.make(session) });
+    if (link.sealedFor !== chat) send(link, { type: "seal", seal: this.#parts.seals.make(session) });
     link.sealedFor = chat;
     const commands = [...session.inbox, ...session.errands];
-    for (const command of commands) if (!link.sent.has(command.id)) send(link, { type: "command", command });
+    const unsent = commands.filter((command) => !link.sent?.has(command.id));
+    if (mayHaveNewRules || unsent.length > 0) {
+      const frame = JSON.stringify({ type: "rules", rules: this.#parts.rulesOf(session) } satisfies DownFrame);
+      if (frame !== link.rules) link.socket.send((link.rules = frame));
+    }
+    for (const command of unsent) send(link, { type: "command", command });
     link.sent = new Set(commands.map((command) => command.id));
   }
 }

@@ -1,4 +1,5 @@
 // Files on their way from a sandbox to the chat wait here, on the bot's volume.
+import { randomUUID } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
@@ -10,6 +11,7 @@ import { Serial } from "../../shared/serial.ts";
 import { size } from "../../shared/words.ts";
 
 const BYTES_PER_SESSION = 500 * MB;
+const OWN_FOLDER = "berth";
 const FILES_PER_SESSION = 100;
 
 export class Spool {
@@ -24,6 +26,12 @@ export class Spool {
 
   pathOf(session: string, upload: string): string {
     return join(this.#folder, session, upload);
+  }
+
+  /** For a file that the bot makes itself. */
+  async ownPath(): Promise<string> {
+    await this.#sizes(OWN_FOLDER);
+    return this.pathOf(OWN_FOLDER, randomUUID());
   }
 
   /** `body` must be no longer than `bytes`, which HTTP sees to. */

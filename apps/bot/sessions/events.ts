@@ -6,10 +6,11 @@ import { carryOn, discard, endHoldup, unblock, type World } from "./lifecycle.ts
 import type { Notice } from "./notices.ts";
 import { holdUp } from "./placement.ts";
 import { finishHandoff, startNext } from "./prompts.ts";
-import { nothingCarried, type Session, stateOf } from "./session.ts";
+import { ask, isLeftBehind, withdraw } from "./questions.ts";
+import { type Bill, nothingCarried, type Session, stateOf } from "./session.ts";
 
 /** An event of an earlier run, replayed from the journal, is shown but says nothing about the present sandbox. */
-export function hear(session: Session, event: Event, isThisRun: boolean, world: World): Notice[] {
+export function hear(session: Session, event: Event, isThisRun: boolean, world: World, bill?: Bill): Notice[] {
   const sandbox = isThisRun ? session.sandbox : null;
   function replayed(isBetweenTurns: boolean): void {
     if (!isThisRun && session.sandbox) session.sandbox.wasBetweenTurns = isBetweenTurns;
@@ -48,21 +49,15 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
       if (event.outcome === "empty") return startNext(session, world);
       if (sandbox && event.outcome === "stopped") sandbox.stoppingSince = null;
       replayed(true);
-      return [...endHoldup(session), ...endTurn(session, event, world)];
+      return [...endHoldup(session), ...endTurn(session, event, bill, world)];
     case "question": {
       const isKnown = session.questions.some(({ id }) => id === event.id);
       if (isKnown || sandbox?.stoppingSince || session.questions.length >= LIMITS.openQuestions) return [];
-      const question = { id: event.id, text: event.text, options: event.options, blocking: sandbox !== null };
       replayed(true);
-      session.questions.push(question);
-      session.activeAt = world.now;
-      return [{ type: "question", question }];
+      return ask(session, event, sandbox !== null, world);
     }
-    case "withdrawn": {
-      const question = session.questions.find(({ id }) => id === event.question);
-      session.questions = session.questions.filter((open) => open !== question);
-      return question ? [{ type: "question-closed", question, answer: null }] : [];
-    }
+    case "withdrawn":
+      return withdraw(session, ({ id }) => id === event.question);
     case "retrying":
       return sandbox ? holdUp(session, { by: "retrying", status: event.status }) : [];
     case "servers": {
@@ -77,6 +72,7 @@ export function hear(session: Session, event: Event, isThisRun: boolean, world: 
     case "file":
       return sandbox?.stoppingSince ? [] : [event];
     case "history-lost":
+    case "out-of-steps":
       return [event];
   }
 }
@@ -86,14 +82,22 @@ function reasonToGoOn({ outcome, cause }: TurnEnded, times: number): string | nu
   return outcome === "failed" && cause === "outage" && times < 2 ? "The model API was out of reach for a while." : null;
 }
 
-function endTurn(session: Session, turn: TurnEnded, world: World): Notice[] {
+/** The gateway's figure, which the sandbox cannot shape. The agent's own stands in where the ledger has none. */
+function settle(session: Session, turn: TurnEnded, bill: Bill | undefined): number {
+  const usd = bill?.sessionUsd ? Math.max(0, bill.turnUsd - session.billedUsd) : turn.costUsd;
+  session.billedUsd += usd;
+  session.costUsd = Math.max(session.costUsd + usd, bill?.sessionUsd ?? 0);
+  return usd;
+}
+
+function endTurn(session: Session, turn: TurnEnded, bill: Bill | undefined, world: World): Notice[] {
   const { carried, sandbox } = session;
   unblock(session);
   session.activeAt = world.now;
   session.version += 1;
-  session.costUsd += turn.costUsd;
   session.model = turn.model || session.model;
-  carried.costUsd += turn.costUsd;
+  session.contextPercent = turn.contextPercent ?? null;
+  carried.costUsd += settle(session, turn, bill);
   carried.durationMs += turn.durationMs;
 
   const reason = sandbox && !sandbox.stoppingSince ? reasonToGoOn(turn, carried.times) : null;
@@ -103,11 +107,19 @@ function endTurn(session: Session, turn: TurnEnded, world: World): Notice[] {
   }
   if (sandbox) sandbox.heldSince ??= world.now;
   session.carried = nothingCarried();
-  const ended = {
-    ...turn,
-    costUsd: carried.costUsd,
-    durationMs: carried.durationMs,
-    isHandoff: finishHandoff(session, turn),
-  };
-  return turn.outcome === "failed" ? [ended] : [ended, ...startNext(session, world)];
+  const { costUsd, durationMs } = carried;
+  const ended = { ...turn, costUsd, durationMs, windows: bill?.windows, isHandoff: finishHandoff(session, turn) };
+  if (bill?.limit) {
+    session.pause = { ...bill.limit, since: world.now, goesOn: session.pause?.goesOn ?? false };
+    return [{ type: "paused", pause: session.pause }];
+  }
+  if (turn.outcome === "failed") return [ended];
+  // An approval is for carrying out one plan.
+  if (
+    turn.outcome === "done" &&
+    session.plan === "approved" &&
+    !session.inbox.some((it) => it.type === "prompt" && !it.hasWaited)
+  )
+    session.plan = null;
+  return [ended, ...withdraw(session, isLeftBehind), ...startNext(session, world)];
 }

@@ -15,9 +15,9 @@ const CACHE_KEY = "berth:sessions:by-cache";
 const historyKey = (chat: number) => `berth:sessions:in:${chat}`;
 const hostKey = (host: string) => `berth:sessions:on:${host}`;
 
-/** Awake, being killed, or with a question open. Only these are kept in memory. */
+/** Awake, being killed, paused, or with a question open. Only these are kept in memory. */
 export const isLive = (session: Session) =>
-  session.sandbox !== null || session.killing !== null || session.questions.length > 0;
+  session.sandbox !== null || session.killing !== null || session.pause !== null || session.questions.length > 0;
 
 /** Each index that the session is in, with its score there. */
 function entriesOf(session: Session | null): Map<string, number> {
@@ -91,6 +91,7 @@ export function createIndexes(redis: Redis) {
     withPrefix: async (chat: number, prefix: string) => (await matching(chat, `${escapeGlob(prefix)}*`)).map(idIn),
     live: () => redis.zrange(LIVE_KEY, 0, "-1"),
     all: () => redis.zrange(ACTIVE_KEY, 0, "-1"),
+    latest: (from: number, most: number) => redis.zrevrange(ACTIVE_KEY, from, from + most - 1),
     total: () => redis.zcard(ACTIVE_KEY),
     inactiveSince: (time: number) => redis.zrangebyscore(ACTIVE_KEY, "-inf", time),
     /** Those whose snapshot is from before that time, or that have none. */

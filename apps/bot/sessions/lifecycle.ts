@@ -54,7 +54,7 @@ export function endHoldup({ sandbox }: Session): Notice[] {
 
 export function dropWork(session: Session): Notice[] {
   discard(session, () => true);
-  session.carried = nothingCarried();
+  Object.assign(session, { carried: nothingCarried(), pause: null });
   if (session.handoff === "writing") session.handoff = null;
   const dropped = session.queue.splice(0);
   return [

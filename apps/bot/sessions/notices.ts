@@ -1,7 +1,8 @@
 import type { ErrandResult } from "../../shared/errands.ts";
-import type { Event, TurnEnded } from "../../shared/protocol.ts";
+import type { Asked, Event, TurnEnded } from "../../shared/protocol.ts";
+import type { Decision } from "../../shared/rules.ts";
 import type { Ending } from "../../shared/store/reports.ts";
-import type { Ack, Question, Session, Status, Task } from "./session.ts";
+import type { Ack, Bill, Pause, Question, Session, Status, Task } from "./session.ts";
 
 /** Why nothing happens. */
 export type Holdup =
@@ -17,6 +18,8 @@ export type Verdict =
   | { cause: "stuck"; quietMs: number }
   | { cause: "disk"; bytes: number; limitBytes: number }
   | { cause: "host-gone"; host: string };
+
+export type Answer = TurnEnded & Pick<Bill, "windows"> & { isHandoff?: boolean };
 
 /** What a session's user should hear of. A front end puts it into words. */
 export type Notice =
@@ -34,8 +37,11 @@ export type Notice =
   | { type: "held-up"; holdup: Holdup }
   | { type: "holdup-over" }
   | { type: "moved"; from: string | null; snapshotAgeMs: number }
-  | { type: "question"; question: Question }
-  | { type: "question-closed"; question: Question; answer: string | null }
+  | { type: "question"; question: Question; asked: Asked }
+  | { type: "question-changed"; question: Question }
+  | { type: "paused" | "pause-changed" | "pause-over" | "limit-reset"; pause: Pause }
+  | { type: "near-budget"; usd: number; limitUsd: number }
+  | { type: "question-closed"; question: Question; answer: string | null; decision?: Decision }
   /** `isOwn`: the words are Berth's, and not the sandbox's. */
   | { type: "refused"; reason: string; endsTurn: boolean; isOwn: boolean }
   | { type: "stopped"; forced: boolean }
@@ -45,5 +51,5 @@ export type Notice =
   | { type: "still-killing" }
   | { type: "volume-lost" }
   | { type: "sandbox-lost"; why: Ending | Verdict; carriesOn: boolean }
-  | (TurnEnded & { isHandoff?: boolean })
-  | Extract<Event, { type: "message" | "file" | "withheld" | "history-lost" }>;
+  | Answer
+  | Extract<Event, { type: "message" | "file" | "withheld" | "history-lost" | "out-of-steps" }>;

@@ -136,6 +136,6 @@ export function recover(session: Session, piece: Session, from: "volume" | "back
   const place = { host: volume.host, placement: volume.placement, restore: null };
   const pieced = from === "backup" && piece.placement > session.placement ? piece : { ...record, ...place };
   // The user may have written to it already.
-  const { sandbox, inbox, status, run, activeAt } = session;
-  Object.assign(session, pieced, inbox.length > 0 && { sandbox, inbox, status, run, activeAt });
+  const { sandbox, inbox, status, account, run, activeAt } = session;
+  Object.assign(session, pieced, inbox.length > 0 && { sandbox, inbox, status, account, run, activeAt });
 }

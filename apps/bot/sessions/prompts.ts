@@ -1,44 +1,54 @@
 // What the user's messages do to a record: they join the turn, wait for the next one, or start one.
 import { LIMITS } from "../../shared/limits.ts";
 import type { TurnEnded } from "../../shared/protocol.ts";
+import type { Decision } from "../../shared/rules.ts";
 import { oneLine } from "../../shared/words.ts";
 import { leaveNote, passNote, wake, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
 import { acknowledge } from "./placement.ts";
+import { decide } from "./questions.ts";
 import { type Birth, isInTurn, type Session, type Task } from "./session.ts";
 
 const GIST_CHARS = 300;
 
 export interface UserMessage extends Pick<
   Task,
-  "text" | "files" | "model" | "prefix" | "effort" | "command" | "origins" | "isHandoff"
+  "text" | "files" | "model" | "prefix" | "effort" | "command" | "origins" | "isHandoff" | "payer"
 > {
   isForAfterTurn?: boolean;
+  decision?: Decision;
 }
 
 export function accept(session: Session, message: UserMessage, questionId: string | undefined, world: World): Notice[] {
-  const { isForAfterTurn, ...content } = message;
+  const { isForAfterTurn, decision, ...content } = message;
   const task: Task = { type: "prompt", id: world.commandId, ...content };
   const question = session.questions.find(({ id }) => id === questionId);
+  // The question may have closed since its button was tapped.
+  if (decision && questionId && !question) return [];
   const needsOwnTurn = isForAfterTurn || task.command || task.isHandoff || session.handoff === "writing";
   if (!question && needsOwnTurn && isInTurn(session)) return enqueue(session, task);
   if (isForAfterTurn && session.queue.length > 0)
     return [...enqueue(session, task), ...startNext(session, world, { wakes: true })];
   if (session.inbox.length >= LIMITS.waitingMessages) return [{ type: "inbox-full" }];
 
+  decide(session, decision, question);
   session.gist ||= oneLine(task.text, GIST_CHARS);
   session.questions = session.questions.filter((open) => open !== question);
   if (!question) return deliver(session, { ...task, hasWaited: isInTurn(session) }, world);
-  const answer = { ...task, question: { id: question.id, text: question.text } };
-  return [{ type: "question-closed", question, answer: task.text }, ...deliver(session, answer, world)];
+  const answer = { ...task, question: { id: question.id, text: question.text, decision, call: question.call } };
+  return [{ type: "question-closed", question, answer: task.text, decision }, ...deliver(session, answer, world)];
 }
 
-function deliver(session: Session, task: Task, world: World): Notice[] {
+export function deliver(session: Session, task: Task, world: World): Notice[] {
   const joinsTurn = isInTurn(session);
   const as = session.sandbox?.linked ? "follow-up" : session.version === 0 && session.run <= 1 ? "new" : "resumed";
   // A handoff that failed must not take the next answer for its summary.
   if (task.isHandoff || (session.handoff === "writing" && !joinsTurn))
     session.handoff = task.isHandoff ? "writing" : null;
+  if (!joinsTurn) {
+    const account = { turn: session.account.turn + 1, payer: task.payer ?? session.account.payer, grantUsd: 0 };
+    Object.assign(session, { account, billedUsd: 0, warnedAt: 0, pause: null });
+  }
   const model = task.model ?? session.nextModel ?? undefined;
   session.effort = task.effort ?? session.effort;
   session.inbox.push(...session.parked.splice(0), { ...task, model, effort: session.effort ?? undefined });

@@ -68,6 +68,7 @@ export function createRecovery({ redis, sessions, seals, owner, tellOwner }: Par
         id,
         chat: owner,
         user: owner,
+        isOwners: true,
         title: "Found without a record",
         createdAt: now,
       };

@@ -1,13 +1,20 @@
 import * as z from "zod";
 import { Errand } from "../../shared/errands.ts";
 import { Interrupt, Position, Prompt, QuestionId } from "../../shared/protocol.ts";
+import { QuestionKind } from "../../shared/rules.ts";
+import { Account, NO_ACCOUNT } from "../../shared/store/ledger.ts";
 import { Order, ScaffoldHash, SessionId, SnapshotId } from "../../shared/store/orders.ts";
 import { Snapshot, Usage } from "../../shared/store/reports.ts";
+import type { Window } from "../../shared/store/windows.ts";
 
 export const Question = z.object({
   id: QuestionId,
   text: z.string(),
   options: z.array(z.string()),
+  kind: QuestionKind.optional(),
+  picked: z.array(z.int()),
+  call: z.string().optional(),
+  scope: z.string().optional(),
   /** The agent's turn is held up by it. A question stays open after that turn is over. */
   blocking: z.boolean(),
 });
@@ -27,8 +34,28 @@ export const Task = Prompt.extend({
   /** It had to wait, so the user is shown when the agent takes it. */
   hasWaited: z.boolean().optional(),
   isHandoff: z.boolean().optional(),
+  /** Who sent it. */
+  payer: z.number().optional(),
 });
 export type Task = z.infer<typeof Task>;
+
+const Limit = z.object({
+  /** Of a budget, or of one of the provider's windows. */
+  name: z.string(),
+  resetsAt: z.number().nullable(),
+  budget: z.object({ usd: z.number(), stepUsd: z.number() }).optional(),
+});
+
+const Pause = Limit.extend({ since: z.number(), goesOn: z.boolean() });
+export type Pause = z.infer<typeof Pause>;
+
+/** What the ledger says as a turn ends. Only a subscription has windows. */
+export interface Bill {
+  turnUsd: number;
+  sessionUsd: number;
+  windows?: Window[];
+  limit?: z.infer<typeof Limit>;
+}
 
 const Sandbox = z.object({
   token: z.string(),
@@ -58,6 +85,8 @@ export const Birth = z.object({
   id: SessionId,
   chat: z.number(),
   user: z.number(),
+  /** It is in the owner's private chat. */
+  isOwners: z.boolean(),
   title: z.string(),
   createdAt: z.number(),
 });
@@ -74,6 +103,16 @@ export const Session = Birth.extend({
   nextModel: z.string().nullable(),
   effort: z.string().nullable(),
   costUsd: z.number(),
+  contextPercent: z.number().nullable(),
+
+  account: Account,
+  /** How much of the account's turn has been shown, and the threshold of its budget that was last warned of. */
+  billedUsd: z.number(),
+  warnedAt: z.number(),
+  pause: Pause.nullable(),
+  plan: z.enum(["wanted", "approved"]).nullable(),
+  /** What the user has allowed for this session. */
+  scopes: z.array(z.string()),
 
   /** Null until it first has a slot, and again when it has left its host. */
   host: z.string().nullable(),
@@ -116,7 +155,15 @@ export type Session = z.infer<typeof Session>;
 
 export const nothingCarried = () => ({ times: 0, costUsd: 0, durationMs: 0 });
 
-export const nothingPending = () => ({ status: null, inbox: [], queue: [], parked: [], errands: [], questions: [] });
+export const nothingPending = () => ({
+  status: null,
+  pause: null,
+  inbox: [],
+  queue: [],
+  parked: [],
+  errands: [],
+  questions: [],
+});
 
 export function newSession(birth: Birth): Session {
   return {
@@ -128,6 +175,12 @@ export function newSession(birth: Birth): Session {
     nextModel: null,
     effort: null,
     costUsd: 0,
+    contextPercent: null,
+    account: { ...NO_ACCOUNT },
+    billedUsd: 0,
+    warnedAt: 0,
+    plan: null,
+    scopes: [],
     host: null,
     placement: 0,
     version: 0,
@@ -147,9 +200,16 @@ export function newSession(birth: Birth): Session {
   };
 }
 
-/** A spare is a session that has no prompt yet, and so no chat. */
+/** A spare is a session that has no prompt yet, and so no chat. On a subscription, only the owner can claim one. */
 export const isSpare = ({ chat }: Birth) => chat === 0;
-export const spareBirth = (id: string, now: number): Birth => ({ id, chat: 0, user: 0, title: "", createdAt: now });
+export const spareBirth = (id: string, now: number): Birth => ({
+  id,
+  chat: 0,
+  user: 0,
+  isOwners: true,
+  title: "",
+  createdAt: now,
+});
 
 /** Its sandbox is on its way though nobody waits for it, so nobody hears how that goes. */
 export const isUnawaited = ({ sandbox, inbox, errands }: Session) =>
@@ -193,10 +253,21 @@ export function inLine(sessions: Session[]): Session[] {
   return sessions.filter(({ sandbox }) => sandbox && !sandbox.slot).toSorted((a, b) => wantedAt(a) - wantedAt(b));
 }
 
-export function orderOf({ host, placement, run, sandbox, restore, version, killing, standing }: Session): Order {
+export function orderOf({
+  host,
+  placement,
+  run,
+  sandbox,
+  restore,
+  version,
+  killing,
+  standing,
+  isOwners,
+}: Session): Order {
   const awake = sandbox?.slot
     ? {
         token: sandbox.token,
+        isOwners,
         scaffold: sandbox.slot.scaffold,
         restore,
         hasVolume: version > 0 && !sandbox.linked,

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Redis } from "ioredis";
 import { readJson } from "../../shared/json.ts";
 import { Serial } from "../../shared/serial.ts";
+import { accountKey, sessionSpentKey } from "../../shared/store/ledger.ts";
 import { orderKey, ORDERS_CHANNEL } from "../../shared/store/orders.ts";
 import { newToken } from "../../shared/token.ts";
 import { Batch } from "../batch.ts";
@@ -25,6 +26,9 @@ export function writeSession(batch: Batch, stored: Session | null, session: Sess
   const order = JSON.stringify(orderOf(session));
   if (!stored || order !== JSON.stringify(orderOf(stored)))
     batch.write("SET", orderKey(id), order).write("PUBLISH", ORDERS_CHANNEL, id);
+  if (session.standing === "deleted") batch.write("DEL", accountKey(id), sessionSpentKey(id));
+  else if (!isDeepStrictEqual(session.account, stored?.account))
+    batch.write("SET", accountKey(id), JSON.stringify(session.account));
   if (session.standing === "deleted" && isSpare(session)) {
     for (const key of [sessionKey(id), orderKey(id)]) batch.write("EXPIRE", key, SPARE_TOMBSTONE_SECONDS);
   }

@@ -11,7 +11,7 @@ export function followStatus(session: Session, notices: Notice[], { now }: World
   const told: Notice[] = notices.filter((notice) => notice !== ack);
   const { status: earlier } = session;
   const runs = isInTurn(session) && stateOf(session) !== "waiting";
-  if (earlier && (!runs || notices.some(({ type }) => type === "turn-ended"))) {
+  if (earlier && (!runs || notices.some(({ type }) => type === "turn-ended" || type === "paused"))) {
     session.status = null;
     told.push({ type: "status-closed", status: earlier });
   }

@@ -7,8 +7,10 @@ import { hear } from "./events.ts";
 import { endHoldup, mergeCarryOn, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { acknowledge, admit, condemn, holdUp, lose, loseVolume, measure, move, recover, vacate } from "./placement.ts";
-import { type Birth, isInTurn, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
+import { type Bill, type Birth, isInTurn, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
 import { accept, claim, dequeue, type Revision, revise, type UserMessage } from "./prompts.ts";
+import { goOn, reset } from "./pause.ts";
+import { toggle } from "./questions.ts";
 import { followStatus } from "./status.ts";
 import { erase, forceStop, kill, killed, stop } from "./user.ts";
 
@@ -21,10 +23,13 @@ export type Input =
   | { type: "errand"; job: Job; shownIn?: number }
   | { type: "rename"; title: string }
   | { type: "pick"; model?: string; effort?: string }
-  | { type: "stop" | "kill" | "delete" | "wake-early" }
+  | { type: "toggle"; question: string; option: number }
+  | { type: "go-on"; since: number; model?: string; grantUsd?: number }
+  | { type: "await-reset"; since: number }
+  | { type: "stop" | "kill" | "delete" | "wake-early" | "forget-plan" }
   // From the runner.
   | { type: "linked"; run: number }
-  | { type: "event"; at: Position; event: Event }
+  | { type: "event"; at: Position; event: Event; bill?: Bill }
   // From a worker.
   | Extract<Report, { type: "started" | "ended" | "removed" | "measured" | "backed-up" | "missing" }>
   // From the bot's own upkeep. What was decided on an older record is dropped.
@@ -32,6 +37,8 @@ export type Input =
   | { type: "held-up"; holdup: Holdup }
   | { type: "sleep" | "expire"; ifActiveAt: number }
   | { type: "condemn"; run: number; why: Verdict }
+  | { type: "limit-reset"; since: number }
+  | { type: "near-budget"; turn: number; threshold: number; usd: number; limitUsd: number }
   | { type: "move"; from: string }
   | { type: "repository-changed"; repository: string }
   | { type: "recover"; piece: Session; from: "volume" | "backup" }
@@ -42,6 +49,8 @@ export function transition(before: Session, input: Input, world: World): { sessi
   const session = structuredClone(before);
   const isLost = input.type === "ended" && input.run === session.run;
   const notices = change(session, isLost && isSpare(session) ? { type: "discard" } : input, world);
+  if (before.pause && before.pause.since !== session.pause?.since)
+    notices.unshift({ type: "pause-over", pause: before.pause });
   if (!session.sandbox) notices.push(...dropErrands(session));
   if (session.queue.length > 0 && isInTurn(before) && !isInTurn(session) && session.questions.length === 0)
     notices.push({ type: "queue-held", tasks: session.queue.length });
@@ -68,6 +77,23 @@ function change(session: Session, input: Input, world: World): Notice[] {
     case "pick":
       Object.assign(session, { nextModel: input.model ?? session.nextModel, effort: input.effort ?? session.effort });
       return [];
+    case "toggle":
+      return toggle(session, input.question, input.option);
+    case "forget-plan":
+      session.plan = null;
+      return [];
+    case "go-on":
+      return session.pause?.since === input.since ? goOn(session, input, world) : [];
+    case "await-reset":
+      if (session.pause?.since !== input.since) return [];
+      session.pause.goesOn = true;
+      return [{ type: "pause-changed", pause: session.pause }];
+    case "limit-reset":
+      return session.pause?.since === input.since ? reset(session, world) : [];
+    case "near-budget":
+      if (session.account.turn !== input.turn || !session.status) return [];
+      session.warnedAt = input.threshold;
+      return [input];
     case "wake-early":
       if (state === "asleep" && session.inbox.length === 0) wake(session, world);
       return [];
@@ -87,7 +113,7 @@ function change(session: Session, input: Input, world: World): Notice[] {
     case "event":
       if (input.at.run > session.run || !isAfter(input.at, session.journaled)) return [];
       session.journaled = input.at;
-      return hear(session, input.event, input.at.run === session.run, world);
+      return hear(session, input.event, input.at.run === session.run, world, input.bill);
 
     case "started":
       if (sandbox?.slot && session.run === input.run) sandbox.slot.fingerprint = input.fingerprint;

@@ -9,7 +9,8 @@ export function stop(session: Session, world: World): Notice[] {
   if (state === "queued" && !isUnawaited(session))
     return [...abandon(session, world), { type: "stopped", forced: false }];
   if (!sandbox?.linked || (state === "idle" && sandbox.backgroundTasks === 0)) {
-    const hadWork = [session.inbox, session.questions, session.queue, session.parked].flat().length > 0;
+    const hadWork =
+      [session.inbox, session.questions, session.queue, session.parked, session.pause ?? []].flat().length > 0;
     return [...dropWork(session), hadWork ? { type: "stopped", forced: false } : { type: "nothing-to-stop" }];
   }
   const closed = dropWork(session);
@@ -46,6 +47,7 @@ export function erase(session: Session, world: World): Notice[] {
     title: "",
     gist: "",
     note: null,
+    scopes: [],
     usage: null,
     snapshot: null,
     restore: null,

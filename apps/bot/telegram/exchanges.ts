@@ -9,6 +9,7 @@ import type { Exchange } from "../chat/exchange.ts";
 import type { Content } from "../outbox/letter.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Places } from "../outbox/places.ts";
+import { topicOf } from "./reading.ts";
 import { within } from "./signal.ts";
 
 export interface Occasion {
@@ -20,18 +21,17 @@ export interface Occasion {
   mark: (batch: Batch) => void;
 }
 
-export function createExchanges(api: Api, redis: Redis, outbox: Outbox, places: Places, log: Log) {
+export function createExchanges(api: Api, redis: Redis, outbox: Outbox, places: Places, owner: number, log: Log) {
   function begin({ message, user, isTap, mark }: Occasion): Exchange {
     const { chat, message_id } = message;
-    // A reply in a group has a thread too, which is no topic.
-    const topic = "is_topic_message" in message && message.is_topic_message ? message.message_thread_id : undefined;
-    const place = { chat: places.chatAt(chat.id), topic };
+    const place = { chat: places.chatAt(chat.id), topic: topicOf(message) };
     const batch = new Batch(redis);
     mark(batch);
     const post = (content: Content) => outbox.post(batch, place, content);
     return {
       ...place,
       user,
+      isOwner: user === owner,
       batch,
       tapped: isTap ? message_id : undefined,
       hasTopics: async () =>

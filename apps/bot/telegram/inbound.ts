@@ -14,6 +14,7 @@ import type { Subject } from "../outbox/letter.ts";
 import type { MessageIndex } from "../outbox/messages.ts";
 import { inert, quote } from "../text/rich.ts";
 import { split, TEXT_CHARS } from "../text/split.ts";
+import type { Door } from "./door.ts";
 import { checkSizes } from "./download.ts";
 import type { Exchanges, Occasion } from "./exchanges.ts";
 import { forget, Gatherer, keep, loadPending, type Parts as Pieces, senderOf } from "./pending.ts";
@@ -32,13 +33,14 @@ interface Parts {
   redis: Redis;
   index: MessageIndex;
   exchange: Exchanges;
+  door: Door;
   chat: Chat;
   transcribe: Transcribe;
   botId: number;
   log: Log;
 }
 
-export function createInbound({ api, redis, index, exchange, chat, transcribe, botId, log }: Parts) {
+export function createInbound({ api, redis, index, exchange, door, chat, transcribe, botId, log }: Parts) {
   const serial = new Serial<"acting" | "listening">();
   /** What each sender has sent since a voice note that is still being transcribed. */
   const behindVoice = new Map<string, Message[]>();
@@ -58,12 +60,17 @@ export function createInbound({ api, redis, index, exchange, chat, transcribe, b
   }
 
   async function pass(current: Exchange, parts: Pieces, heard?: string): Promise<void> {
+    if (!(await door.hears(parts))) return;
     const said = read(parts, heard);
     if (!said.text && !said.material && said.files.length === 0)
       throw new Refusal("I can take text, voice, photos and files, but not that.");
     await checkSizes(api, parts.flatMap(filesOf));
     for (const part of parts) noteWords(current.batch, part);
-    await chat.onMessage(current, { ...said, repliesTo: await subjectOf(current.chat, parts[0].reply_to_message) });
+    await chat.onMessage(current, {
+      ...said,
+      text: door.withoutMention(said.text),
+      repliesTo: await subjectOf(current.chat, parts[0].reply_to_message),
+    });
   }
 
   const occasionOf = (parts: Pieces, mark?: Occasion["mark"]): Occasion => ({
@@ -110,7 +117,8 @@ export function createInbound({ api, redis, index, exchange, chat, transcribe, b
     const whole = gatherer.add(message);
     const own = whole.at(-1)?.includes(message) ? whole.pop() : undefined;
     for (const parts of whole) await exchange(occasionOf(parts), (current) => pass(current, parts));
-    if (!message.voice) return own ? exchange(occasionOf(own, mark), (current) => pass(current, own)) : hold();
+    if (!message.voice || !(await door.hears([message])))
+      return own ? exchange(occasionOf(own, mark), (current) => pass(current, own)) : hold();
     await hold(({ post }) => post({ type: "react", message: message.message_id, emoji: "✍" }));
     behindVoice.set(senderOf(message), []);
     listen(message, message.voice).catch(complain);
@@ -130,14 +138,22 @@ export function createInbound({ api, redis, index, exchange, chat, transcribe, b
         async (current) => {
           if (before === null || before === after) return;
           const subject = await index.readSubject(current.chat, message.message_id);
-          await chat.onEdit(current, { origin: message.message_id, session: subject?.session, before, after });
+          await chat.onEdit(current, {
+            origin: message.message_id,
+            session: subject?.session,
+            before: door.withoutMention(before),
+            after: door.withoutMention(after),
+          });
         },
       );
     },
 
     /** Takes up what the last bot left waiting. */
     async resume(): Promise<void> {
-      for (const message of await loadPending(redis)) await inTurn(() => take(message));
+      for (const message of await loadPending(redis)) {
+        if (await door.admits({ message })) await inTurn(() => take(message));
+        else await forget(new Batch(redis), [message]).commit();
+      }
     },
   };
 }

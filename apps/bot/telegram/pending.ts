@@ -4,6 +4,7 @@ import type { Message } from "grammy/types";
 import type { Redis } from "ioredis";
 import * as z from "zod";
 import type { Batch } from "../batch.ts";
+import { topicOf } from "./reading.ts";
 
 const PENDING_KEY = "berth:pending";
 /** A client cuts a text a little before Telegram's limit, where it finds a gap. */
@@ -16,8 +17,7 @@ export type Parts = [Message, ...Message[]];
 const Stored = z.custom<Message>((value) => typeof value === "object");
 
 const fieldOf = ({ chat, message_id }: Message) => `${chat.id}:${message_id}`;
-export const senderOf = ({ chat, from, is_topic_message, message_thread_id }: Message) =>
-  `${chat.id}:${from?.id}:${is_topic_message ? message_thread_id : ""}`;
+export const senderOf = (message: Message) => `${message.chat.id}:${message.from?.id}:${topicOf(message)}`;
 
 /** How long to wait for what may follow it. */
 function patienceMs({ media_group_id, text = "", forward_origin, voice }: Message): number {

@@ -6,6 +6,10 @@ import { flatten, leavesOf, quoted } from "./flatten.ts";
 
 export type Attachment = Said["files"][number] & { bytes?: number };
 
+/** A reply in a group has a thread too, which is no topic. */
+export const topicOf = (message: Pick<Message, "is_topic_message" | "message_thread_id" | "message_id">) =>
+  message.is_topic_message ? message.message_thread_id : undefined;
+
 /** A client takes these out of what was typed, as out of `__init__.py` and `a || b || c`. */
 const MARKS: Partial<Record<MessageEntity["type"], string>> = {
   code: "`",

@@ -1,14 +1,14 @@
-// Lets the owner's updates in, once each.
+// Acts on each update once.
 import type { Api } from "grammy";
 import type { CallbackQuery, Message, Update } from "grammy/types";
 import type { Redis } from "ioredis";
 import type { Log } from "../../shared/log.ts";
 import { Batch } from "../batch.ts";
 import type { Chat } from "../chat/chat.ts";
-import { parseCommand } from "../chat/parse.ts";
 import type { Preferences } from "../chat/preferences.ts";
 import type { MessageIndex } from "../outbox/messages.ts";
 import type { Places } from "../outbox/places.ts";
+import type { Door } from "./door.ts";
 import type { Exchanges, Occasion } from "./exchanges.ts";
 import type { Inbound } from "./inbound.ts";
 import { isSent } from "./reading.ts";
@@ -31,34 +31,32 @@ interface Parts {
   exchange: Exchanges;
   inbound: Inbound;
   chat: Chat;
-  owner: number;
+  door: Door;
   log: Log;
 }
 
-export function createUpdateHandler(
-  { api, redis, index, places, preferences, exchange, inbound, chat, owner, log }: Parts,
-  username: string,
-) {
-  /** In a group that is off, only the command that turns it on is heard. */
-  function isHeard({ message, edited_message, callback_query: tap }: Update): boolean {
-    const { from } = message ?? edited_message ?? tap ?? {};
-    const where = (message ?? edited_message ?? tap?.message)?.chat;
-    if (from?.id !== owner || !where) return false;
-    if (where.type === "private") return true;
-    const command = message?.forward_origin ? null : parseCommand(message?.text ?? "");
-    if (command?.bot && command.bot.toLowerCase() !== username.toLowerCase()) return false;
-    return (
-      preferences.has(places.chatAt(where.id)) ||
-      command?.name === "chatmode" ||
-      Boolean(tap?.data?.startsWith("chatmode:"))
-    );
-  }
-
+export function createUpdateHandler({
+  api,
+  redis,
+  index,
+  places,
+  preferences,
+  exchange,
+  door,
+  inbound,
+  chat,
+  log,
+}: Parts) {
   /** What Telegram itself says of a chat. Either of the two notes of a move may come first. */
-  async function note({ chat: { id }, migrate_to_chat_id, migrate_from_chat_id, ...message }: Message): Promise<void> {
+  async function note(message: Message): Promise<void> {
+    const {
+      chat: { id },
+      migrate_to_chat_id,
+      migrate_from_chat_id,
+    } = message;
     const [from, to] = [migrate_from_chat_id ?? id, migrate_to_chat_id ?? id];
-    if (from !== to && preferences.has(from)) await places.follow(from, to);
-    if (!message.forum_topic_created?.is_name_implicit || message.from?.id !== owner) return;
+    if (from !== to && preferences.of(from).isOn) await places.follow(from, to);
+    if (!message.forum_topic_created?.is_name_implicit || !(await door.admits({ message }))) return;
     const batch = new Batch(redis);
     places.noteUnnamed(batch, places.chatAt(id), message.message_thread_id ?? message.message_id);
     await batch.commit();
@@ -76,7 +74,10 @@ export function createUpdateHandler(
   return async (update: Update): Promise<void> => {
     const { message, edited_message, callback_query } = update;
     if (message && !isSent(message)) return note(message);
-    if (!isHeard(update)) return log.debug({ from: (message ?? callback_query)?.from?.id }, "ignored an update");
+    if (!(await door.admits(update))) {
+      if (callback_query) api.answerCallbackQuery(callback_query.id, { text: "That is not for you." }).catch(() => {});
+      return log.debug({ from: (message ?? callback_query)?.from?.id }, "ignored an update");
+    }
     if (await redis.exists(handledKey(update))) return;
 
     const mark = (batch: Batch) => void batch.write("SET", handledKey(update), 1, "EX", HANDLED_SECONDS);

@@ -6,6 +6,7 @@ export const Entity = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["bold", "italic", "strikethrough", "code", "blockquote"]), ...span }),
   z.object({ type: z.literal("pre"), ...span, language: z.string().optional() }),
   z.object({ type: z.literal("text_link"), ...span, url: z.string() }),
+  z.object({ type: z.literal("date_time"), ...span, unix_time: z.int(), date_time_format: z.literal("wt") }),
 ]);
 export type Entity = z.infer<typeof Entity>;
 
@@ -56,6 +57,13 @@ function wrap({ text, entities }: Rich, outer: Entity[], keeps: (inner: Entity) 
 export const code = (text: string) => wrap(rich(text), [{ type: "code", ...all(text) }], () => true);
 export const pre = (text: string, language?: string) =>
   wrap(rich(text), [{ type: "pre", ...all(text), language }], () => true);
+
+export function moment(text: string, time: number): Rich {
+  return {
+    text,
+    entities: [{ type: "date_time", ...all(text), unix_time: Math.floor(time / 1000), date_time_format: "wt" }],
+  };
+}
 
 export function quote(piece: Piece): Rich {
   const inner = rich(piece);

@@ -19,6 +19,8 @@ export class ScriptedModel {
   refusals: { path: string; status: number; message: string }[] = [];
   /** The dummy keys and tokens that it accepts. */
   credentials: string[];
+  /** Sent with every answer, as a subscription's limits are. */
+  headers: Record<string, string> = {};
   #scripts: Script[] = [];
   #fallback: Step;
 
@@ -39,6 +41,7 @@ export class ScriptedModel {
     let request: ModelRequest | undefined;
     try {
       request = await this.#admit(incoming);
+      response.setHeaders(new Map(Object.entries(this.headers)));
       if (request.path.includes("/count_tokens")) sendJson(response, 200, { input_tokens: inputTokens(request) });
       else await sendReply(response, request, await this.#answer(request));
     } catch (thrown) {

@@ -23,6 +23,11 @@ export class User {
     this.#chat();
   }
 
+  named(username: string | undefined) {
+    this.#account = { ...this.#account, username };
+    return this;
+  }
+
   get messages() {
     return this.#chat().messages;
   }
@@ -76,6 +81,11 @@ export class User {
       label instanceof RegExp ? has(text, label) : text === label,
     );
     if (!button?.callback_data) throw new Error(`No button ${label} on ${String(message)}`);
+    return this.tapData(message, button.callback_data, { timeoutMs });
+  }
+
+  /** A client can send any data for any message that it sees. */
+  async tapData(message: Message, data: string, { timeoutMs }: { timeoutMs?: number } = {}) {
     const { taps, updates, changes } = this.#state;
     const id = randomUUID();
     taps.set(id, {});
@@ -84,9 +94,9 @@ export class User {
       from: this.#account,
       message: message.toWire(),
       chat_instance: String(message.chat.id),
-      data: button.callback_data,
+      data,
     });
-    const explain = () => `an answer to the tap on ${label}. The chat:\n${this.transcript(message.chat)}`;
+    const explain = () => `an answer to the tap on ${data}. The chat:\n${this.transcript(message.chat)}`;
     return changes.wait(() => taps.get(id)?.answer, explain, timeoutMs);
   }
 

@@ -1,11 +1,18 @@
 // Every command, in the order of the menu.
 import type { Redis } from "ioredis";
 import type { Log } from "../../../shared/log.ts";
+import type { Rules } from "../../../shared/rules.ts";
 import type { Meter } from "../../hosts/meter.ts";
 import type { Queues } from "../../hosts/queues.ts";
 import type { Registry } from "../../hosts/registry.ts";
 import type { Links } from "../../link/links.ts";
+import type { Spool } from "../../link/spool.ts";
+import type { Billing } from "../../money/billing.ts";
+import { moneyCommands } from "../../money/commands.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
+import { usersCommand } from "../../people/command.ts";
+import type { People } from "../../people/people.ts";
+import type { Session } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Settings } from "../../settings.ts";
 import type { Catalogs } from "../agent/catalogs.ts";
@@ -15,15 +22,16 @@ import type { Dispatch } from "../dispatch.ts";
 import { fileCommands } from "../files/commands.ts";
 import type { Messages } from "../messages.ts";
 import type { Preferences } from "../preferences.ts";
+import { settingCommands } from "../settings/commands.ts";
 import { statusCommand } from "../status/command.ts";
 import { storageCommands } from "../storage/storage.ts";
 import type { Command } from "./command.ts";
+import { decideCommands } from "./decide.ts";
 import { haltCommands } from "./halt.ts";
 import { withHelp } from "./help.ts";
 import { historyCommands } from "./history.ts";
 import { hostsCommand } from "./hosts.ts";
 import { newCommand } from "./new.ts";
-import { preferenceCommands } from "./preferences.ts";
 import { queueCommand } from "./queue.ts";
 
 interface Parts {
@@ -37,24 +45,32 @@ interface Parts {
   preferences: Preferences;
   hosts: { registry: Registry; queues: Queues; meter: Meter };
   ownCommands: () => string[];
+  people: People;
+  billing: Billing;
+  spool: Spool;
+  rulesOf: (session: Session) => Rules;
   settings: Settings;
   log: Log;
 }
 
 export function allCommands(parts: Parts): Command[] {
   const { redis, sessions, links, outbox, dispatch, messages, catalogs, preferences, hosts, settings, log } = parts;
+  const { people, billing, spool, rulesOf } = parts;
   return withHelp(
     [
       newCommand(messages),
-      statusCommand({ sessions, dispatch, links, catalogs, sleepAfterMs: settings.SLEEP_AFTER }),
+      statusCommand({ sessions, dispatch, links, catalogs, rulesOf, sleepAfterMs: settings.SLEEP_AFTER }),
       ...haltCommands(sessions, dispatch, hosts.registry),
       queueCommand(sessions, dispatch, messages),
-      ...historyCommands(sessions, dispatch),
+      ...decideCommands(sessions, dispatch, preferences),
+      ...historyCommands(sessions, dispatch, people),
       modelCommand(sessions, dispatch, catalogs, preferences),
       ...agentCommands(sessions, dispatch, catalogs, parts.ownCommands),
       ...fileCommands(sessions, dispatch),
-      ...preferenceCommands(preferences),
-      ...storageCommands({ redis, sessions, dispatch, ...hosts, outbox, log }),
+      ...moneyCommands({ redis, dispatch, people, registry: hosts.registry, billing, spool }),
+      ...settingCommands(preferences, catalogs, sessions),
+      usersCommand(people),
+      ...storageCommands({ redis, sessions, dispatch, ...hosts, outbox, owner: people.owner, log }),
       hostsCommand(sessions, hosts.registry),
     ],
     settings.QUIET_AFTER,

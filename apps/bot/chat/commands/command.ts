@@ -8,6 +8,8 @@ export interface Command {
   name: string;
   /** Its line in /help and in Telegram's menu. A command without one is not listed. */
   description?: string;
+  /** Who may use it and its buttons, if not everyone. A chat's keeper is its user, or in a group the owner. */
+  access?: "owner" | "keeper";
   /** `said.text` is what followed the command. */
   run(exchange: Exchange, said: Said): Promise<void> | void;
   /** The buttons that belong to it. */

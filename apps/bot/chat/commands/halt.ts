@@ -1,10 +1,17 @@
 import type { Registry } from "../../hosts/registry.ts";
+import type { Session } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Dispatch } from "../dispatch.ts";
+import type { Exchange } from "../exchange.ts";
 import { tag } from "../footer.ts";
 import type { Command } from "./command.ts";
 
 export function haltCommands(sessions: Sessions, dispatch: Dispatch, registry: Registry): Command[] {
+  function halt({ chat, say, batch }: Exchange, session: Session, type: "stop" | "kill"): Promise<void> {
+    if (session.chat !== chat) say(`I am stopping ${tag(session.id)}. Its own chat is told.`);
+    return sessions.apply(session.id, { type }, batch);
+  }
+
   return [
     {
       name: "stop",
@@ -12,11 +19,8 @@ export function haltCommands(sessions: Sessions, dispatch: Dispatch, registry: R
       async run(exchange, said) {
         // "/stop now" must stop, and stopping loses nothing.
         const text = said.text.includes("-") ? said.text : "";
-        await sessions.apply(
-          (await dispatch.named(exchange, { ...said, text }, "stop")).id,
-          { type: "stop" },
-          exchange.batch,
-        );
+        const session = await dispatch.named(exchange, { ...said, text }, "stop");
+        await halt(exchange, session, "stop");
       },
       taps: {
         /** A status names its turn, and a holdup does not. */
@@ -36,19 +40,20 @@ export function haltCommands(sessions: Sessions, dispatch: Dispatch, registry: R
       name: "kill",
       description: "End the sandbox, keep its files",
       async run(exchange, said) {
-        const { id, host, sandbox } = await dispatch.named(exchange, said, "kill");
+        const session = await dispatch.named(exchange, said, "kill");
+        const { id, host, sandbox } = session;
         if (sandbox?.slot && host && !registry.get(host).pulse) {
           exchange.say(
             `${registry.get(host).name} has no worker running, so the container ends when one is back.\n\nCut off ${tag(id)}.`,
           );
         }
-        await sessions.apply(id, { type: "kill" }, exchange.batch);
+        await halt(exchange, session, "kill");
       },
       taps: {
-        async sleep({ chat, batch }, [id = "", run]) {
-          const session = await dispatch.find(chat, id);
+        async sleep(exchange, [id = "", run]) {
+          const session = await dispatch.oversee(exchange, id);
           if (!session.sandbox || session.run !== Number(run)) return "It has given up that slot already.";
-          await sessions.apply(id, { type: "kill" }, batch);
+          await halt(exchange, session, "kill");
           return "Putting it to sleep.";
         },
       },

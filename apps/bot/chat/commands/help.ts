@@ -7,6 +7,9 @@ Try: Build a tip calculator page and send me a screenshot.
 
 /help has the rest.`;
 
+const IN_GROUP =
+  "This is Berth. The owner turns it on here with /listen. Then it hears the people in /users, and its sessions belong to the group.";
+
 /** Adds /start and /help, which lists all the others. */
 export function withHelp(others: Command[], quietAfterMs: number): Command[] {
   const help = () =>
@@ -22,7 +25,7 @@ export function withHelp(others: Command[], quietAfterMs: number): Command[] {
   const commands: Command[] = [
     ...others,
     { name: "help", description: "How Berth works", run: (exchange) => exchange.say(help()) },
-    { name: "start", run: (exchange) => exchange.say(WELCOME) },
+    { name: "start", run: (exchange) => exchange.say(exchange.chat > 0 ? WELCOME : IN_GROUP) },
   ];
   return commands;
 }

@@ -2,10 +2,11 @@
 import { Refusal } from "../../../shared/errors.ts";
 import { clip, count, dollars, duration, oneLine } from "../../../shared/words.ts";
 import { LABEL_CHARS, type View } from "../../outbox/letter.ts";
+import type { People } from "../../people/people.ts";
 import { type Session, stateOf } from "../../sessions/session.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import { inert, join, styled } from "../../text/rich.ts";
-import { type Dispatch, TITLE_CHARS } from "../dispatch.ts";
+import { type Dispatch, isOwners, TITLE_CHARS } from "../dispatch.ts";
 import type { Exchange } from "../exchange.ts";
 import { tag } from "../footer.ts";
 import { messageOf } from "../messages.ts";
@@ -15,11 +16,11 @@ import { type Command, pageButtons, tapData } from "./command.ts";
 const PER_PAGE = 6;
 const SEARCH_CHARS = 100;
 
-function listOf(sessions: Session[], first: number, footer: string): View {
+function listOf(sessions: Session[], first: number, footer: string, whose?: (session: Session) => string): View {
   const entries = sessions.map((session, at) => {
     const age = duration(Math.max(1000, Date.now() - session.activeAt)).split(" ")[0];
     const facts = `${session.id} · ${stateOf(session)} · ${age} ago · ${dollars(session.costUsd)}`;
-    return join([styled("bold", inert(`${first + at}. ${session.title}`)), facts], "\n");
+    return join([styled("bold", inert(`${first + at}. ${session.title}`)), facts, whose?.(session)], "\n");
   });
   const buttons = sessions.map(({ id, title }, at) => ({
     label: clip(`${first + at}. ${title}`, LABEL_CHARS),
@@ -28,7 +29,23 @@ function listOf(sessions: Session[], first: number, footer: string): View {
   return { ...join([...entries, footer], "\n\n"), buttons };
 }
 
-export function historyCommands(sessions: Sessions, dispatch: Dispatch): Command[] {
+export function historyCommands(sessions: Sessions, dispatch: Dispatch, people: People): Command[] {
+  /** Of every chat, for the owner. Only those of this one can be resumed here. */
+  async function pageOfAll({ chat }: Exchange, page: number): Promise<View> {
+    const found = await sessions.findAll(await sessions.index.latest(page * PER_PAGE, PER_PAGE));
+    const pages = Math.max(1, Math.ceil((await sessions.index.total()) / PER_PAGE));
+    const whose = (it: Session) =>
+      it.chat === chat ? "" : it.chat < 0 ? "in a group" : `of ${people.nameOf(it.user)}`;
+    const list = listOf(
+      found,
+      page * PER_PAGE + 1,
+      `Page ${page + 1} of ${pages}. /status and /kill take any id.`,
+      whose,
+    );
+    const own = list.buttons?.filter((_, at) => found[at]?.chat === chat) ?? [];
+    return { ...list, buttons: [...own, ...pageButtons(page, pages, (to) => `everyone:${to}`)] };
+  }
+
   async function pageOf(chat: number, search: string, page: number): Promise<View> {
     const { ids, total } = await sessions.index.history(chat, search, page * PER_PAGE, PER_PAGE);
     if (total === 0)
@@ -64,12 +81,18 @@ export function historyCommands(sessions: Sessions, dispatch: Dispatch): Command
       name: "history",
       description: "List or search your sessions",
       async run(exchange, said) {
+        if (isOwners(exchange) && /^all$/i.test(said.text.trim())) return exchange.say(await pageOfAll(exchange, 0));
         const search = oneLine(unquoted(said.text.replace(/^all(\s+|$)/i, "")), SEARCH_CHARS);
         exchange.say(await pageOf(exchange.chat, search, 0));
       },
       taps: {
         async history(exchange, [page, search = ""]) {
           exchange.redraw(await pageOf(exchange.chat, search, Number(page)));
+          return "";
+        },
+        async everyone(exchange, [page]) {
+          if (!isOwners(exchange)) return "Only the owner can do that.";
+          exchange.redraw(await pageOfAll(exchange, Number(page)));
           return "";
         },
         resume: (exchange, [id = ""]) => resume(exchange, id).then(() => "Resumed."),

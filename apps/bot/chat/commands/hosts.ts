@@ -48,6 +48,7 @@ export function hostsCommand(sessions: Sessions, registry: Registry): Command {
   return {
     name: "hosts",
     description: "See the servers, or drain one",
+    access: "owner",
     async run(exchange) {
       const hosts = registry.all();
       const shown = await Promise.all(hosts.slice(0, MOST_HOSTS).map(describe));

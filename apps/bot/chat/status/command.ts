@@ -1,3 +1,4 @@
+import type { Rules } from "../../../shared/rules.ts";
 import { count, dollars, duration } from "../../../shared/words.ts";
 import { restedMs } from "../../hosts/plan.ts";
 import type { Links } from "../../link/links.ts";
@@ -18,10 +19,11 @@ interface Parts {
   dispatch: Dispatch;
   links: Links;
   catalogs: Catalogs;
+  rulesOf: (session: Session) => Rules;
   sleepAfterMs: number;
 }
 
-export function statusCommand({ sessions, dispatch, links, catalogs, sleepAfterMs }: Parts): Command {
+export function statusCommand({ sessions, dispatch, links, catalogs, rulesOf, sleepAfterMs }: Parts): Command {
   function brief(session: Session): Rich {
     const running = stateOf(session) === "working" && links.activity(session.id).progress?.running;
     const place = inLine(sessions.live()).findIndex(({ id }) => id === session.id) + 1;
@@ -46,7 +48,10 @@ export function statusCommand({ sessions, dispatch, links, catalogs, sleepAfterM
       unread > 0 && `${count(unread, "message")} unread`,
       queue.length > 0 ? `${queue.length} in /queue` : "nothing queued",
     ];
-    const agent = join([catalogs.of(id)?.engine, nextModel ?? model, effort && `${effort} effort`], " · ");
+    const agent = join(
+      [catalogs.of(id)?.engine, nextModel ?? model, effort && `${effort} effort`, `${rulesOf(session).mode} mode`],
+      " · ",
+    );
     return join(
       [inert(agent.text), "No project", join([`${dollars(costUsd)} so far`, ...waiting], " · "), sleeps(session)],
       "\n",
@@ -57,7 +62,9 @@ export function statusCommand({ sessions, dispatch, links, catalogs, sleepAfterM
     name: "status",
     description: "See what your sessions are doing",
     async run(exchange, said) {
-      const current = await dispatch.meant(exchange, said);
+      const current = said.text.includes("-")
+        ? await dispatch.named(exchange, said, "status")
+        : await dispatch.meant(exchange, said);
       const others = sessions
         .live(exchange.chat)
         .filter(({ id }) => id !== current?.id)

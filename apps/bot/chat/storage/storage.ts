@@ -37,13 +37,26 @@ interface Parts {
   queues: Queues;
   meter: Meter;
   outbox: Outbox;
+  owner: number;
   log: Log;
 }
 
-export function storageCommands({ redis, sessions, dispatch, registry, queues, meter, outbox, log }: Parts): Command[] {
+export function storageCommands({
+  redis,
+  sessions,
+  dispatch,
+  registry,
+  queues,
+  meter,
+  outbox,
+  owner,
+  log,
+}: Parts): Command[] {
   const read = async (chat: number, list: string) => readJson(List, await redis.get(listKey(chat, list)));
   const ofChat = async (chat: number, ids: string[]) =>
-    (await sessions.findAll(ids)).filter((session) => session.chat === chat && session.standing !== "deleted");
+    (await sessions.findAll(ids)).filter(
+      (session) => [session.chat, owner].includes(chat) && session.standing !== "deleted",
+    );
 
   async function idleCaches(): Promise<{ id: string; bytes: number }[]> {
     const busy = new Set(sessions.live().flatMap((it) => (["queued", "working"].includes(stateOf(it)) ? it.id : [])));
@@ -96,7 +109,7 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
       return state ? act(exchange, list, state, session) : "That list is closed.";
     };
 
-  const taps: Taps = {
+  const taps = {
     pick: onList(async (exchange, list, { picked, isConfirming }, session) => {
       if (isConfirming) return "That list is closed.";
       const next = picked.includes(session) ? picked.filter((id) => id !== session) : [...picked, session];
@@ -135,16 +148,20 @@ export function storageCommands({ redis, sessions, dispatch, registry, queues, m
     }),
   };
 
+  const { keep, delete: confirm, ...diskTaps } = taps;
   return [
     {
       name: "disk",
+      access: "owner",
       description: "See what takes room, and free it",
       run: (exchange, said) => show(exchange, String(said.id), { picked: [], isConfirming: false }),
-      taps,
+      taps: diskTaps,
     },
     {
       name: "delete",
       description: "Delete a session for good",
+      access: "keeper",
+      taps: { keep, delete: confirm },
       async run(exchange, said) {
         const { id } = await dispatch.named(exchange, said, "delete");
         await show(exchange, String(said.id), { picked: [id], isConfirming: true });

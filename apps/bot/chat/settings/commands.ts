@@ -1,0 +1,108 @@
+// /config, and the commands that go straight to one of its settings.
+import { Refusal } from "../../../shared/errors.ts";
+import type { View } from "../../outbox/letter.ts";
+import type { Sessions } from "../../sessions/sessions.ts";
+import type { Catalogs } from "../agent/catalogs.ts";
+import type { Command } from "../commands/command.ts";
+import type { Exchange } from "../exchange.ts";
+import { unquoted } from "../parse.ts";
+import { Fact, type Preferences } from "../preferences.ts";
+import { type Setting, settingsOf } from "./settings.ts";
+import { footerView, menuView, settingView } from "./views.ts";
+
+const wordsIn = (text: string) =>
+  unquoted(text)
+    .toLowerCase()
+    .split(/[\s,.]+/)
+    .filter(Boolean);
+
+export function settingCommands(preferences: Preferences, catalogs: Catalogs, sessions: Sessions): Command[] {
+  const all = (exchange: Exchange) => settingsOf(exchange, preferences.of(exchange.chat), catalogs.of(null));
+
+  function find(exchange: Exchange, name: string): Setting {
+    const setting = new Map(Object.entries(all(exchange))).get(name);
+    if (!setting) throw new Refusal("That setting is for groups.");
+    return setting;
+  }
+
+  async function set(exchange: Exchange, name: string, value: string | undefined): Promise<View> {
+    const setting = find(exchange, name);
+    if (value === undefined) return settingView(name, setting);
+    if (!Object.hasOwn(setting.choices, value))
+      throw new Refusal(`${setting.label} can be ${Object.keys(setting.choices).join(", ")}.`);
+    preferences.set(exchange.batch, exchange.chat, await setting.change(value));
+    // The mode that was just picked goes before what any earlier plan had led to.
+    if (name === "mode")
+      for (const { id } of sessions.live(exchange.chat)) await sessions.apply(id, { type: "forget-plan" });
+    return settingView(name, { ...setting, value });
+  }
+
+  function setFooter({ batch, chat }: Exchange, isShown: (fact: Fact) => boolean): View {
+    const footer = Fact.options.filter(isShown);
+    preferences.set(batch, chat, { footer });
+    return footerView(footer);
+  }
+
+  const shortcut = (name: string, description: string): Command => ({
+    name,
+    description,
+    run: async (exchange, said) => exchange.say(await set(exchange, name, wordsIn(said.text)[0])),
+  });
+
+  const commands: Command[] = [
+    shortcut("mode", "Work alone, plan first, or ask"),
+    {
+      name: "planmode",
+      async run(exchange, said) {
+        const [word] = wordsIn(said.text);
+        exchange.say(await set(exchange, "mode", word === "on" ? "plan" : word === "off" ? "auto" : word));
+      },
+    },
+    {
+      name: "config",
+      description: "Change this chat's settings",
+      run: (exchange) => exchange.say(menuView(all(exchange))),
+      taps: {
+        async config(exchange, [name]) {
+          if (name === "footer") exchange.redraw(footerView(preferences.of(exchange.chat).footer));
+          else exchange.redraw(name ? await set(exchange, name, undefined) : menuView(all(exchange)));
+          return "";
+        },
+        async set(exchange, [name = "", value]) {
+          if (find(exchange, name).value === value) return "It is set so already.";
+          exchange.redraw(await set(exchange, name, value));
+          return "Set.";
+        },
+        async footer(exchange, [tapped]) {
+          const { footer } = preferences.of(exchange.chat);
+          exchange.redraw(setFooter(exchange, (fact) => footer.includes(fact) !== (fact === tapped)));
+          return "";
+        },
+      },
+    },
+    {
+      name: "verbose",
+      description: "Show commands and paths, or not",
+      async run(exchange, said) {
+        const [word = preferences.of(exchange.chat).isVerbose ? "off" : "on"] = wordsIn(said.text);
+        await set(exchange, "verbose", word);
+        exchange.say(word === "on" ? "Verbose is on: the status shows commands and paths." : "Verbose is off.");
+      },
+    },
+    {
+      name: "footer",
+      description: "Choose what ends an answer",
+      run(exchange, said) {
+        const words = wordsIn(said.text);
+        const wrong = words.find((word) => !["all", "none", ...Fact.options].includes(word));
+        if (wrong)
+          throw new Refusal(`A footer has no “${wrong}”. It can show ${Fact.options.join(", ")}, all or none.`);
+        if (words.length === 0) return exchange.say(footerView(preferences.of(exchange.chat).footer));
+        exchange.say(setFooter(exchange, (fact) => words.includes(fact) || words.includes("all")));
+      },
+    },
+    shortcut("chatmode", "Choose how messages become sessions"),
+    shortcut("listen", "Choose what is heard in a group"),
+  ];
+  return commands.map((command) => ({ ...command, access: "keeper" }));
+}

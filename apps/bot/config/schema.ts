@@ -1,0 +1,76 @@
+// What config/berth.toml may hold. Each message completes "it must be".
+import * as z from "zod";
+import { Mode } from "../../shared/rules.ts";
+import { Entry } from "../people/entry.ts";
+import { ChatMode, Fact, Listen, Questions } from "../chat/preferences.ts";
+import { DEFAULT_GUARDS } from "./guards.ts";
+
+const table = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape, "a table");
+const text = (most: number) => z.string("text in straight quotes").trim().max(most, `at most ${most} characters`);
+const list = <Item extends z.ZodType>(item: Item, most: number) =>
+  z.array(item, "a list in square brackets").max(most, `at most ${most} items`);
+
+function word<Word extends string>({ options }: { options: Word[] }) {
+  const expected = `one of ${options.map((option) => `"${option}"`).join(", ")}`;
+  return z.string(expected).trim().toLowerCase().pipe(z.enum(options, expected));
+}
+
+const succeeds = (attempt: (text: string) => unknown) => (value: string) => {
+  try {
+    return Boolean(attempt(value));
+  } catch {
+    return false;
+  }
+};
+
+const BUDGET = 'dollars above 0, as in 20, or "off"';
+const Budget = z.union([z.number(BUDGET).positive(BUDGET), word({ options: ["off"] }).transform(() => null)], BUDGET);
+const Rate = z.number("dollars for a million tokens").nonnegative("0 or more");
+const Price = table({ input: Rate, output: Rate, cache_read: Rate.optional(), cache_write: Rate.optional() }).transform(
+  ({ input, output, cache_read, cache_write }) => ({
+    input,
+    output,
+    cacheRead: cache_read ?? input,
+    cacheWrite: cache_write ?? 1.25 * input,
+  }),
+);
+
+const Limits = table({
+  tools: list(text(200), 200).optional(),
+  most_steps: z.int("a whole number").positive("above 0").optional(),
+}).prefault({});
+
+export const Config = table({
+  users: list(Entry, 1000).default([]),
+  time_zone: text(100)
+    .refine(
+      succeeds((timeZone) => Intl.DateTimeFormat("en", { timeZone })),
+      'a time zone, such as "Europe/Berlin"',
+    )
+    .default("UTC"),
+  preamble: text(20_000).default(""),
+  defaults: table({
+    mode: word(Mode).default("auto"),
+    chat_mode: word(ChatMode).default("assistant"),
+    questions: word(Questions).default("ask"),
+    listen: word(Listen).default("mentions"),
+    verbose: z.boolean("true or false").default(false),
+    footer: list(word(Fact), 5).default(Fact.options),
+    model: text(200).min(1, "a model's name").optional(),
+    effort: text(20).toLowerCase().regex(/^\w+$/, 'a level, such as "high"').optional(),
+  }).prefault({}),
+  budgets: table({ turn: Budget.default(20), user_day: Budget.default(null), day: Budget.default(100) }).prefault({}),
+  prices: z.record(z.string(), Price, "a table").default({}),
+  modes: table({ auto: Limits, plan: Limits, ask: Limits }).prefault({}),
+  guards: list(
+    table({
+      match: text(1000).refine(
+        succeeds((source) => source && RegExp(source)),
+        "a regular expression",
+      ),
+      why: text(300),
+    }),
+    100,
+  ).default(DEFAULT_GUARDS),
+});
+export type Config = z.infer<typeof Config>;

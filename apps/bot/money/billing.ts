@@ -1,0 +1,51 @@
+// Tells the gateways the budgets, and reads from their ledger what a turn cost and whether a limit ended it.
+import type { Redis } from "ioredis";
+import type { TurnEnded } from "../../shared/protocol.ts";
+import { type Budgets, BUDGETS_KEY, dayOf, readSpent, usedUp } from "../../shared/store/ledger.ts";
+import { concerns, readWindows } from "../../shared/store/windows.ts";
+import type { LiveConfig } from "../config/live.ts";
+import type { Registry } from "../hosts/registry.ts";
+import type { Bill, Session } from "../sessions/session.ts";
+import { nextDayAt } from "./words.ts";
+
+/** What Continue grants where turns have no budget. */
+const STEP_USD = 20;
+
+export function createBilling(redis: Redis, config: LiveConfig, registry: Registry) {
+  function budgets(): Budgets {
+    const {
+      budgets: { turn, user_day: userDay, day },
+      time_zone: timeZone,
+      prices,
+    } = config.now;
+    return { limits: { turn, userDay, day }, timeZone, prices };
+  }
+
+  return {
+    budgets,
+    publish: () => redis.set(BUDGETS_KEY, JSON.stringify(budgets())),
+
+    async bill({ id, account }: Session, { cause, model }: TurnEnded): Promise<Bill> {
+      const [{ limits, timeZone }, now, isSubscribed] = [budgets(), Date.now(), registry.isSubscribed];
+      const [spent, windows] = await Promise.all([
+        readSpent(redis, id, account, dayOf(now, timeZone)),
+        isSubscribed || cause === "busy" ? readWindows(redis, now) : [],
+      ]);
+      const bill = { turnUsd: spent.turn, sessionUsd: spent.session, windows: isSubscribed ? windows : undefined };
+
+      const budget = cause === "billing" && !isSubscribed ? usedUp(spent, limits, account) : null;
+      if (budget) {
+        const resetsAt = budget === "turn" ? null : nextDayAt(now, timeZone);
+        return {
+          ...bill,
+          limit: { name: budget, resetsAt, budget: { usd: limits[budget] ?? 0, stepUsd: limits.turn ?? STEP_USD } },
+        };
+      }
+      const reached = cause === "busy" ? windows.filter((window) => window.isReached && concerns(window, model)) : [];
+      const [last] = reached.sort((a, b) => b.resetsAt - a.resetsAt);
+      return { ...bill, limit: last && { name: last.name, resetsAt: last.resetsAt } };
+    },
+  };
+}
+
+export type Billing = ReturnType<typeof createBilling>;

@@ -1,0 +1,16 @@
+import type { Preferences } from "../chat/preferences.ts";
+import { isSpare, type Session } from "../sessions/session.ts";
+import type { Sessions } from "../sessions/sessions.ts";
+import type { People } from "./people.ts";
+
+/** Ends the work of people who were removed, and of groups that were turned off. Their files stay. */
+export async function evict(sessions: Sessions, people: People, preferences: Preferences): Promise<void> {
+  function isUnwelcome({ chat, user, account, queue }: Session): boolean {
+    const users = [account.payer || user, ...queue.flatMap(({ payer }) => payer ?? [])];
+    return (chat < 0 && !preferences.of(chat).isOn) || users.some((id) => !people.allows(id));
+  }
+  const doomed = sessions
+    .live()
+    .filter((session) => !isSpare(session) && session.killing === null && isUnwelcome(session));
+  await Promise.all(doomed.map(({ id }) => sessions.apply(id, { type: "kill" })));
+}
