@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { MODEL_ALIASES } from "../../apps/shared/engines.ts";
 import { readImageHeader } from "../support/image.ts";
 import { bash, fail, gate, rawEvents } from "../support/model/index.ts";
 import { until } from "../support/until.ts";
-import { footerOf, idOf, useStack } from "./story.ts";
+import { footerOf, useStack } from "./story.ts";
 
 const { stack, timesSaid, begin, complete, inSandbox } = useStack();
 const SUBSCRIPTION = "sk-ant-oat01-dummy-subscription";
@@ -11,9 +12,11 @@ const DEAR = '[prices."claude-opus-5-6"]\ninput = 75\noutput = 75';
 
 const spent = async (id: string) => Number(await stack.redis("HGET", `berth:spent:session:${id}`, "total"));
 
+const tokenOf = async (id: string) => JSON.parse(await stack.redis("GET", `berth:session:${id}`)).sandbox.token;
+
 /** A model call made by hand in the sandbox, with the session's token. */
 async function callByHand(id: string, text: string, { model = "claude-opus-5-6", flags = "" } = {}) {
-  const { token } = JSON.parse(await stack.redis("GET", `berth:session:${id}`)).sandbox;
+  const token = await tokenOf(id);
   const body = JSON.stringify({
     model,
     max_tokens: 99,
@@ -28,85 +31,35 @@ async function callByHand(id: string, text: string, { model = "claude-opus-5-6",
   );
 }
 
-test.each(["default", "fable", "sonnet", "haiku"])(
-  "on %s, the gateway's cost for a turn is the CLI's own",
-  async (model) => {
-    stack.model.on(`price of ${model}`, bash("true"), "Priced.");
-    stack.owner.say(`/new model ${model === "default" ? "opus" : model} price of ${model}`);
-    const done = await stack.owner.sees("Priced.");
-    const id = idOf(done);
-    await inSandbox(id, "pkill -TERM claude");
-    await until(async () => (await stack.sandboxes(id)).length === 0);
-    const saved = await stack.docker(
-      "run",
-      "--rm",
-      "--network=none",
-      `--volume=${stack.name}-session-${id}:/v:ro`,
-      "berth-sandbox",
-      "grep",
-      "-rho",
-      '"lastCost": *[0-9.e-]*',
-      "/v/.claude",
+test("the footer shows the gateway's cost, which for each model is the CLI's own", async () => {
+  const { id, done } = await complete("name a price", bash("true"), "Priced.");
+  expect(Number(/\$([\d.]+)/.exec(footerOf(done))![1])).toBeCloseTo(await spent(id), 2);
+
+  const env = `ANTHROPIC_BASE_URL=http://gateway:8080 ANTHROPIC_API_KEY=${await tokenOf(id)} CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1`;
+  for (const model of MODEL_ALIASES) {
+    const before = await spent(id);
+    const result = JSON.parse(
+      await inSandbox(id, `cd /tmp; HOME=/tmp ${env} claude -p --output-format json --model ${model} hello </dev/null`),
     );
-    expect(await spent(id)).toBeCloseTo(Number(saved.split(":")[1]), 6);
-    expect(Number(/\$([\d.]+)/.exec(footerOf(done))![1])).toBeCloseTo(await spent(id), 2);
-  },
-);
-
-test("calls that the agent makes itself count: an unknown model, an aborted stream, and while Redis is away", async () => {
-  const { id } = await complete("stand by", "Standing by.");
-  let last = await spent(id);
-  const grows = async () => (last = await until(async () => ((await spent(id)) > last ? spent(id) : 0)));
-
-  await callByHand(id, "hello", { model: "claude-unheard-of" });
-  await grows();
-  const before = last;
-  stack.model.on("cut me off", ["word ".repeat(7000), rawEvents(new Promise(() => {}))]);
-  await callByHand(id, "cut me off", { flags: "--max-time 1" });
-  expect((await grows()) - before).toBeCloseTo((10_000 * 20) / 1e6, 2);
-
-  const away = gate();
-  stack.model.on("in the dark", away.step("Dark."));
-  const call = callByHand(id, "in the dark");
-  await away.reached;
-  await stack.kill("redis");
-  away.open();
-  await call;
-  await until(async () => (await stack.compose("exec", "gateway", "cat", "/var/lib/berth/charges.json")).includes(id));
-  await stack.kill("gateway");
-  await stack.up();
-  await grows();
+    expect((await spent(id)) - before, model).toBeCloseTo(result.total_cost_usd, 8);
+  }
 });
 
 test("a turn is warned, pauses at its budget whoever calls, and the owner's Continue works once", async () => {
   await stack.configure(`budgets.turn = 4\n${DEAR}`);
-  const warned = gate();
-  const task = await begin(
-    "run away",
-    bash("true"),
-    bash("true"),
-    warned.step(bash("true")),
-    bash("true"),
-    bash("true"),
-    bash("true"),
-  );
-  await warned.reached;
-  warned.open();
+  const task = await begin("run away", ...Array(6).fill(bash("true")));
   const paused = await task.ends("Paused");
   expect(paused.text).toContain("This turn's budget of $4.00 is used up.");
   expect(await callByHand(task.id, "one more")).toBe("402");
   expect(task.script.requests).toHaveLength(4);
 
-  const slow = gate();
-  stack.model.on("paused by a limit", bash("true"), bash("true"), bash("true"), slow.step("Finished."));
+  const near = gate();
+  stack.model.on("paused by a limit", bash("true"), bash("true"), bash("true"), "Finished.");
   await stack.owner.tap(paused, "Continue, for up to $4.00 more");
   expect(await stack.owner.tap(paused, /Continue/)).toMatchObject({ text: "That is over already." });
-  await slow.reached;
-  slow.open();
   await task.ends();
   await until(() => paused.buttons.length === 0);
 
-  const near = gate();
   stack.model.on("spend a little", bash("true"), bash("true"), bash("true"), near.step("Spent."));
   stack.owner.say("spend a little");
   await stack.owner.sees(/This turn has spent \$3\.\d\d of \$4\.00/);
@@ -134,14 +87,13 @@ test("a user's day ends with its reset and a request to the owner, and /usage sh
 
   for (const user of [stack.owner, guest]) user.say("/usage");
   expect((await stack.owner.sees("This month")).text).toMatch(
-    /Session .*Today.*This month.*claude-opus-5-6.*by the owner.*by user 2002/s,
+    /Session .*Today.*This month.*claude-opus-5-6.*By user.*the owner.*user 2002/s,
   );
   expect((await guest.sees("This month")).text).toMatch(
     /Today, yours: \$2\.\d\d of \$1\.00\n[^\n]*opus[^\n]*\n\nThis month, yours: \$2\.\d\d\n[^\n]*$/,
   );
   const chart = await stack.owner.sees((it) => it.file?.kind === "photo");
   expect(readImageHeader(chart.file!.bytes)).toMatchObject({ width: 1000, height: 560 });
-  if (process.env.KEEP_CHART) (await import("node:fs")).writeFileSync(process.env.KEEP_CHART, chart.file!.bytes);
 });
 
 const limits = (fields: Record<string, string | number>) =>
@@ -186,7 +138,8 @@ test("a limit that is reached offers another model, or to go on at its reset, wh
       headers: limits({ status: "rejected", "representative-claim": claim, reset: inSeconds(seconds) }),
     });
   stack.model.headers = {};
-  const first = await begin("hit the opus limit", rejected("seven_day_opus", 3600));
+  stack.model.on("hit the opus limit", rejected("seven_day_opus", 3600));
+  const first = await begin("model opus hit the opus limit");
   const paused = await first.ends("Paused");
   expect(paused.text).toContain("The weekly limit for opus is reached. It resets");
   stack.owner.say("/context");

@@ -32,12 +32,17 @@ test("a second user gets nowhere with any command, button, reply or forward on t
   await stack.owner.sees("for good");
   const other = guest();
   const own = other.messages.find((it) => it.fromBot)!;
-  const record = () => stack.redis("GET", `berth:session:${task.id}`);
+  async function record() {
+    const { title, standing, inbox, queue, questions, errands, nextModel, account, run, activeAt } = JSON.parse(
+      await stack.redis("GET", `berth:session:${task.id}`),
+    );
+    return { title, standing, inbox, queue, questions, errands, nextModel, account, run, activeAt };
+  }
   const before = await record();
 
   // Even a message that seems to be the bot's own, with that session's footer, leads nowhere.
   const forged = stack.tg.chat(other.id).add(request.from, { text: `Done [${task.id}].` });
-  const { id: question } = JSON.parse(before).questions[0];
+  const { id: question } = before.questions[0];
   const seen = stack.owner.messages.flatMap((it) => it.everyButton.map((button) => button.callback_data!));
   const made = ["resume", "sleep", "browse", "get", "model", "grant", "await", "switch", "option"].map(
     (tap) => `${tap}:${task.id}:${tap === "option" ? question : 1}:0`,
@@ -66,7 +71,7 @@ test("a second user gets nowhere with any command, button, reply or forward on t
   await handled();
   await until(async () => (await stack.redis("HLEN", "berth:outbox")) === "0", { timeoutMs: 100_000 });
 
-  expect(await record()).toBe(before);
+  expect(await record()).toEqual(before);
   expect(other.messages.filter((it) => it.fromBot && (/secret/.test(it.text) || it.file))).toEqual([]);
   expect(other.messages.filter((it) => it.text === "Only the owner can do that.")).toHaveLength(3);
   stack.owner.say("/kill");

@@ -42,7 +42,9 @@ export function moneyCommands({ redis, dispatch, people, registry, billing, spoo
   function section(title: string, lines: Line[], limitUsd?: number | null): Rich {
     const heading = styled("bold", `${title}: ${dollars(sum(lines))}${limitUsd ? ` of ${dollars(limitUsd)}` : ""}`);
     const isShared = lines.some(({ payer }) => payer !== lines[0]?.payer);
-    const byUser = isShared ? breakdown(lines, ({ payer }) => `by ${people.nameOf(payer)}`) : [];
+    const byUser = isShared
+      ? [styled("italic", "By user"), ...breakdown(lines, ({ payer }) => people.nameOf(payer))]
+      : [];
     return join([heading, ...breakdown(lines, ({ model }) => model), ...byUser], "\n");
   }
 

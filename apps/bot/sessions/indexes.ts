@@ -13,6 +13,7 @@ const SIZE_KEY = "berth:sessions:by-size";
 const CACHE_KEY = "berth:sessions:by-cache";
 /** Each member is an id, a space, and the words by which it is found. */
 const historyKey = (chat: number) => `berth:sessions:in:${chat}`;
+const idsKey = (chat: number) => `berth:sessions:ids-in:${chat}`;
 const hostKey = (host: string) => `berth:sessions:on:${host}`;
 
 /** Awake, being killed, paused, or with a question open. Only these are kept in memory. */
@@ -26,6 +27,7 @@ function entriesOf(session: Session | null): Map<string, number> {
   const { host, usage } = session;
   const entries: (readonly [string, number] | false)[] = [
     [ACTIVE_KEY, session.activeAt],
+    [idsKey(session.chat), 0],
     isLive(session) && [LIVE_KEY, 0],
     isUnsaved(session) && [UNSAVED_KEY, session.snapshot?.at ?? 0],
     host !== null && session.version > 0 && usage?.version !== session.version && [UNMEASURED_KEY, session.activeAt],
@@ -88,7 +90,7 @@ export function createIndexes(redis: Redis) {
       );
       return { ids: all.slice(from, from + most).map(idIn), total: all.length };
     },
-    withPrefix: async (chat: number, prefix: string) => (await matching(chat, `${escapeGlob(prefix)}*`)).map(idIn),
+    withPrefix: (chat: number, prefix: string) => redis.zrangebylex(idsKey(chat), `[${prefix}`, `(${prefix}~`),
     live: () => redis.zrange(LIVE_KEY, 0, "-1"),
     all: () => redis.zrange(ACTIVE_KEY, 0, "-1"),
     latest: (from: number, most: number) => redis.zrevrange(ACTIVE_KEY, from, from + most - 1),

@@ -42,8 +42,7 @@ const SDK_FLAGS = [
   "--input-format",
   "stream-json",
   "--await-initialize",
-  "--permission-prompt-tool",
-  "stdio",
+  "--permission-prompt-tool=stdio",
 ];
 
 const FLAGS = [
