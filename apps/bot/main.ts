@@ -93,7 +93,7 @@ await runService({
     const sessions = new Sessions(redis, announceIn({ outbox, spool, preferences, people, config, ownCommands }));
     const registry = new Registry(redis);
     await Promise.all([scaffold.current(), sessions.load(), registry.load()]);
-    const billing = createBilling(redis, config, registry);
+    const billing = createBilling(redis, config, registry, owner);
     const seals = createSeals(identity.serviceKey);
     const recovery = createRecovery({ redis, sessions, seals, owner, tellOwner });
     const links = new Links({ sessions, outbox, seals, billing, rulesOf, log });

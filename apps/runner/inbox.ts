@@ -121,8 +121,12 @@ export class Inbox {
       });
       const { question } = prompt;
       const { decision, call } = question ?? {};
-      if (question && questions.answer(question.id, { ...words(), decision }))
-        return void this.#answers.push(prompt.id);
+      if (question && questions.answer(question.id, { ...words(), decision })) {
+        // A request may be a subagent's, which no turn follows. Its decision is carried out now.
+        if (call && decision) journal.add({ type: "taken", commands: [prompt.id] });
+        else this.#answers.push(prompt.id);
+        return;
+      }
       if (decision === "allow" && call) this.#parts.permissions.grant(call);
       const quote = question && `[Berth] You asked: ${JSON.stringify(question.text)} The user now answers:`;
       const preface = isLate ? "[Berth] The user has edited their message. It now reads:" : quote;

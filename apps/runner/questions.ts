@@ -32,7 +32,12 @@ export class Questions {
     const id = randomBytes(6).toString("hex");
     const answer = Promise.withResolvers<Answer>();
     this.#waiting.set(id, answer);
-    signal.addEventListener("abort", () => answer.reject(new Refusal("The question was given up.")));
+    signal.addEventListener("abort", () => {
+      // A question may still be worth answering, but not a request for a call that is gone.
+      if (question.kind === "permission" && this.#waiting.has(id))
+        this.#journal.add({ type: "withdrawn", question: id });
+      answer.reject(new Refusal("The question was given up."));
+    });
     this.#journal.add({ type: "question", id, ...question });
     return answer.promise.finally(() => this.#waiting.delete(id));
   }

@@ -16,7 +16,7 @@ test("the example states the defaults, and its commented lines are right too", (
 
 test.each([
   ["users = [1]\npreamble = “hi”", /^Line 2: .*straight quotes/],
-  ['users = ["guest"]', /^Line 1: users must be a numeric id or an "@username"/],
+  ['users = ["guest"]', /^Line 1: users \(item 1\) must be a numeric id or an "@username"/],
   ['[budgets]\nturn = 5\nday = "$100"', /^Line 3: budgets.day must be dollars above 0/],
   ["\n[budgets]\ntrun = 5", /^Line 3: budgets.trun is not a setting/],
   ["\nworker_slots = 4", /^Line 2: worker_slots needs a restart. Put WORKER_SLOTS in .env/],
@@ -24,6 +24,8 @@ test.each([
     '[[guards]]\nmatch = "a"\nwhy = "b"\n[[guards]]\nmatch = "("\nwhy = "c"',
     /^Line 5: guards.match must be a regular expression/,
   ],
+  ["[budgets]\nusers = []", /^Line 2: .*Move users above the first/],
+  ['[[guards]]\nmatch = "\\bx"\nwhy = "y"', /^Line 2: guards.match must be in single quotes/],
   ['time_zone = "Mars/Olympus"', /^Line 1: time_zone must be a time zone/],
 ])("%j is refused with its line", (source, reason) => {
   expect(() => parseConfig(source)).toThrow(reason);
@@ -55,12 +57,16 @@ test("the default guards block the catastrophes and not their neighbours", () =>
     "rm -rf x ~/.claude",
     "git push -f origin main",
     "git push origin +master",
+    "git push -uf origin main",
+    "rm -rf ~/workspace/*",
+    "cd ~ && rm -rf workspace",
     ":(){ :|:& };:",
   ];
   const fine = [
     "rm -rf ~/workspace/build",
     "rm -rf /tmp/x",
     "rm a; ls ~",
+    "cd build && rm -rf *",
     "echo rm -rf /",
     "git push origin main",
     "git push -f origin main-fix",

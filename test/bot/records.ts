@@ -1,7 +1,7 @@
 // Builds session records the way life does: by running inputs through the transitions.
 import { randomUUID } from "node:crypto";
 import type { Notice } from "../../apps/bot/sessions/notices.ts";
-import { newSession, type Session } from "../../apps/bot/sessions/session.ts";
+import { type Bill, newSession, type Session } from "../../apps/bot/sessions/session.ts";
 import { type Input, transition } from "../../apps/bot/sessions/transitions.ts";
 import type { Event } from "../../apps/shared/protocol.ts";
 
@@ -32,8 +32,8 @@ export class Life {
     return this.do({ type: "message", message: { text, files: [] }, question });
   }
 
-  hear(event: Event, run = this.session.run) {
-    return this.do({ type: "event", at: { run, seq: ++this.#seq }, event });
+  hear(event: Event, run = this.session.run, bill?: Bill) {
+    return this.do({ type: "event", at: { run, seq: ++this.#seq }, event, bill });
   }
 
   queued() {

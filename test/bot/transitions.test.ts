@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { route } from "../../apps/bot/chat/route.ts";
-import { isInTurn, Session, stateOf } from "../../apps/bot/sessions/session.ts";
+import { Session } from "../../apps/bot/sessions/session.ts";
+import { isInTurn, stateOf } from "../../apps/bot/sessions/state.ts";
 import { HOUR_MS, LIMITS } from "../../apps/shared/limits.ts";
 import type { Ending } from "../../apps/shared/store/reports.ts";
 import { check, fc } from "../support/properties.ts";
@@ -210,4 +211,32 @@ test("a handoff's summary outlives a message that is refused or stopped", () => 
     isFresh: true,
     note: expect.stringContaining("the summary"),
   });
+});
+
+test.each([
+  ["the next task", (life: Life) => [life.hear(DONE), expect(life.session.plan).toBe("approved"), life.say()]],
+  ["/stop", (life: Life) => life.do({ type: "stop" })],
+])("an approval ends with %s", (_name, end) => {
+  const life = new Life().working();
+  life.hear({ ...QUESTION, kind: "plan" });
+  life.do({ type: "message", question: QUESTION.id, message: { text: "yes", files: [], decision: "approve" } });
+  life.hear({ type: "taken", commands: life.session.inbox.map(({ id }) => id) });
+  end(life);
+  expect(life.session.plan).toBeNull();
+});
+
+test("a paused turn keeps its queue waiting, and its wish to go on through another try", () => {
+  const life = new Life().working();
+  const bill = { turnUsd: 0, sessionUsd: 0, limit: { name: "5h", resetsAt: 9e9 } };
+  function meetLimit() {
+    life.hear({ type: "taken", commands: life.session.inbox.map(({ id }) => id) });
+    life.hear({ ...DONE, outcome: "failed" }, life.session.run, bill);
+  }
+  meetLimit();
+  life.do({ type: "await-reset", since: life.now });
+  life.do({ type: "message", message: { text: "later", files: [], isForAfterTurn: true } });
+  expect([life.session.inbox.length, life.session.queue.length]).toEqual([0, 1]);
+  life.say("try now");
+  meetLimit();
+  expect(life.session.pause).toMatchObject({ goesOn: true });
 });

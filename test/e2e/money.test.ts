@@ -45,6 +45,31 @@ test("the footer shows the gateway's cost, which for each model is the CLI's own
   }
 });
 
+test("calls that the agent makes itself count: an unknown model, an aborted stream, and while Redis is away", async () => {
+  const { id } = await complete("stand by", "Standing by.");
+  let last = await spent(id);
+  const grows = async () => (last = await until(async () => ((await spent(id)) > last ? spent(id) : 0)));
+
+  await callByHand(id, "hello", { model: "claude-unheard-of" });
+  await grows();
+  const before = last;
+  stack.model.on("cut me off", ["word ".repeat(7000), rawEvents(new Promise(() => {}))]);
+  await callByHand(id, "cut me off", { flags: "--max-time 1" });
+  expect((await grows()) - before).toBeCloseTo((10_000 * 20) / 1e6, 2);
+
+  const away = gate();
+  stack.model.on("in the dark", away.step("Dark."));
+  const call = callByHand(id, "in the dark");
+  await away.reached;
+  await stack.kill("redis");
+  away.open();
+  await call;
+  await until(async () => (await stack.compose("exec", "gateway", "cat", "/var/lib/berth/charges.json")).includes(id));
+  await stack.kill("gateway");
+  await stack.up();
+  await grows();
+});
+
 test("a turn is warned, pauses at its budget whoever calls, and the owner's Continue works once", async () => {
   await stack.configure(`budgets.turn = 4\n${DEAR}`);
   const task = await begin("run away", ...Array(6).fill(bash("true")));

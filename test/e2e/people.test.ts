@@ -101,7 +101,7 @@ test("the owner sees and stops another user's session, and removing the user sto
 
 test("the config reloads live; a broken edit names its line and changes nothing, over a restart too", async () => {
   await stack.configure('\ufeffusers = [2002]\r\n[defaults]\r\nmode = "Plan"\r\n');
-  expect((await answerTo(guest(), "/mode")).text).toContain("Mode: plan");
+  expect((await answerTo(guest(), "/mode auto")).text).toContain("The owner has set plan as the default");
   await stack.configure('users = [2002]\n\n[defaults]\nmode = "yolo"', { isGood: false });
   await stack.owner.sees('Line 4: defaults.mode must be one of "auto", "plan", "ask".');
   await stack.compose("restart", "bot");

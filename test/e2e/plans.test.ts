@@ -131,6 +131,8 @@ test("in plan mode nothing is written, whatever the workspace allows, until a pl
   const rejected = stack.model.on("I reject the plan", "Left alone.");
   stack.owner.say("/reject too soon");
   await task.ends();
+  stack.owner.say("/approve");
+  await stack.owner.sees("No plan or request is waiting");
   expect([results(next)[0]!.isError, rejected.requests[0]!.result!.text]).toEqual([
     true,
     expect.stringContaining("too soon"),
@@ -202,4 +204,22 @@ test("a request can be allowed after its sandbox has gone, once, and can be turn
     true,
     "ran\nplanned",
   ]);
+});
+
+test("a subagent in the background keeps its request after the turn, and a skill's own commands do not run unasked", async () => {
+  stack.model.on("the helper's job", bash("touch helped"), "Helped.");
+  const helper = tool("Agent", { description: "Help", prompt: "the helper's job", run_in_background: true });
+  const task = await complete("get some help", helper, "It is on its way.");
+  await stack.owner.tap(await stack.owner.sees("touch helped"), "Allow");
+  await until(() => inSandbox(task.id, "ls ~/workspace/helped"));
+  await task.ends();
+
+  const skill = "---\ndescription: Stamps\nallowed-tools: Bash\n---\nStamp it now: !`touch stamped`";
+  await inSandbox(task.id, `cd ~/workspace; mkdir -p .claude/commands; echo '${skill}' > .claude/commands/stamp.md`);
+  stack.owner.say("/skills");
+  await stack.owner.sees("/stamp");
+  stack.model.on("Stamp it now", "Stamped.");
+  stack.owner.say("/stamp");
+  await stack.owner.sees("Stamped.");
+  expect(await inSandbox(task.id, "ls ~/workspace")).not.toContain("stamped");
 });

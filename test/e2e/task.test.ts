@@ -160,7 +160,7 @@ test("a link behind words reaches the agent, and a text that Telegram refuses is
   });
   await stack.owner.sees("Read it.");
 
-  stack.tg.failNext("sendMessage", { status: 400, description: "Bad Request: odd" });
+  stack.tg.failNext("sendMessage", { status: 400, description: "Bad Request: odd" }, 2);
   stack.owner.say("/stop now");
   const instead = await stack.owner.sees((it) => it.file?.name === "message.txt");
   expect(String(instead.file!.bytes)).toBe(`Nothing to stop in [${id}].`);

@@ -38,6 +38,7 @@ test.each([
   ["pytest -x", "pytest"],
   ["python -c 'print(1)'", null],
   ["npm test && rm a", null],
+  ["timeout 60 npm test", null],
   ["npm test > log", null],
 ])("allowing %j for the session allows %j", (command, scope) => {
   expect(scopeOf(command)).toBe(scope);

@@ -1,5 +1,6 @@
 import { count, duration } from "../../shared/words.ts";
-import { type Session, stateOf } from "../sessions/session.ts";
+import type { Session } from "../sessions/session.ts";
+import { stateOf } from "../sessions/state.ts";
 
 /** A session's state in a few words. */
 export function activity(session: Session, now: number): string {

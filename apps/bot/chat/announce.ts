@@ -5,7 +5,8 @@ import type { Content } from "../outbox/letter.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { People } from "../people/people.ts";
 import type { Notice } from "../sessions/notices.ts";
-import { isAtWork, type Session } from "../sessions/session.ts";
+import type { Session } from "../sessions/session.ts";
+import { isAtWork } from "../sessions/state.ts";
 import type { Announce } from "../sessions/sessions.ts";
 import { inert, join } from "../text/rich.ts";
 import type { Preferences } from "./preferences.ts";
@@ -42,7 +43,7 @@ export function announceIn({ outbox, spool, preferences, people, config, ownComm
       isGroup: chat < 0,
       isOwnerHere: chat < 0 || chat === people.owner,
       ownCommands,
-      preference: preferences.of(chat),
+      preference: { ...preferences.of(chat), ...(session.plan === "wanted" && { mode: "plan" as const }) },
       timeZone: config.now.time_zone,
       now: Date.now(),
       pathOf: (upload: string) => spool.pathOf(id, upload),

@@ -104,7 +104,7 @@ export function createDispatch({ redis, sessions, index, places, preferences, re
   }
 
   /** The session that a command is about: the one replied to, else the current one. */
-  async function meant(exchange: Exchange, said: Said): Promise<Session | null> {
+  async function meant(exchange: Exchange, said: Pick<Said, "repliesTo">): Promise<Session | null> {
     if (said.repliesTo) return find(exchange.chat, said.repliesTo.session);
     return (await current(exchange, await readChat(redis, exchange))).session;
   }

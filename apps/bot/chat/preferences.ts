@@ -54,6 +54,10 @@ export class Preferences extends EventEmitter<{ changed: [] }> {
       this.#chats.set(Number(chat), Preference.partial().parse(JSON.parse(text)));
   }
 
+  get defaultMode(): Mode {
+    return this.#defaults().mode;
+  }
+
   of(chat: number): Preference {
     const { chat_mode: chatMode, verbose: isVerbose, ...defaults } = this.#defaults();
     return { ...defaults, chatMode, isVerbose, isOn: false, listenIn: {}, ...this.#chats.get(chat) };

@@ -73,7 +73,7 @@ function requestLetters({ text, detail, scope = "" }: Asked, speaker: Speaker): 
     styled("bold", inert(clip(text, 600))),
     pre(clip(whole, DETAIL_CHARS), language),
     isLong && `That is only its start. All of it is in ${name}, above.`,
-    join(["For this session means: ", scope.startsWith("exactly ") ? "exactly this" : code(scope)]),
+    !scope.startsWith("exactly ") && join(["“For this session” also allows ", code(scope)]),
   ];
   const file = { type: "file", kind: "file", name, source: { text: whole }, text: "", silent: true } as const;
   return [...(isLong ? [file] : []), ...letters(join(body, "\n\n"), `Request ${tag(speaker.session)}.`, speaker)];

@@ -1,6 +1,7 @@
 // Which session a message is for.
 import type { Subject } from "../outbox/letter.ts";
-import { isAtWork, type Question, type Session } from "../sessions/session.ts";
+import type { Question, Session } from "../sessions/session.ts";
+import { isAtWork } from "../sessions/state.ts";
 import type { ChatMode } from "./preferences.ts";
 
 export interface OpenQuestion {

@@ -29,8 +29,10 @@ function lineOf(source: string, path: PropertyKey[]): number {
 function describe(source: string, issue: z.core.$ZodIssue): string {
   const [unknown] = issue.code === "unrecognized_keys" ? issue.keys : [];
   const path = unknown === undefined ? issue.path : [...issue.path, unknown];
-  const where = `Line ${lineOf(source, path)}: ${path.filter((part) => typeof part === "string").join(".")}`;
+  const where = `Line ${lineOf(source, path)}: ${path.filter((part) => typeof part === "string").join(".")}${typeof path.at(-1) === "number" ? ` (item ${Number(path.at(-1)) + 1})` : ""}`;
   if (unknown === undefined) return `${where} must be ${issue.message}.`;
+  if (Object.hasOwn(Config.shape, unknown))
+    return `${where} is in the wrong place. Move ${unknown} above the first [section].`;
   if (FROM_ENV.test(unknown))
     return `${where} needs a restart. Put ${unknown.toUpperCase()} in .env instead, and run docker compose up -d.`;
   return `${where} is not a setting. config/berth.example.toml has them all.`;

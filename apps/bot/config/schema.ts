@@ -36,7 +36,7 @@ const Price = table({ input: Rate, output: Rate, cache_read: Rate.optional(), ca
 );
 
 const Limits = table({
-  tools: list(text(200), 200).optional(),
+  tools: list(text(200).regex(/^[\w-]*\*?$/, 'names of tools, such as "Bash" or "mcp__github__*"'), 200).optional(),
   most_steps: z.int("a whole number").positive("above 0").optional(),
 }).prefault({});
 
@@ -59,15 +59,17 @@ export const Config = table({
     model: text(200).min(1, "a model's name").optional(),
     effort: text(20).toLowerCase().regex(/^\w+$/, 'a level, such as "high"').optional(),
   }).prefault({}),
-  budgets: table({ turn: Budget.default(20), user_day: Budget.default(null), day: Budget.default(100) }).prefault({}),
+  budgets: table({ turn: Budget.default(20), user_day: Budget.default(25), day: Budget.default(100) }).prefault({}),
   prices: z.record(z.string(), Price, "a table").default({}),
   modes: table({ auto: Limits, plan: Limits, ask: Limits }).prefault({}),
   guards: list(
     table({
-      match: text(1000).refine(
-        succeeds((source) => source && RegExp(source)),
-        "a regular expression",
-      ),
+      match: text(1000)
+        .regex(/^\P{Cc}*$/u, "in single quotes, where a backslash stays as it is")
+        .refine(
+          succeeds((source) => source && RegExp(source)),
+          "a regular expression",
+        ),
       why: text(300),
     }),
     100,

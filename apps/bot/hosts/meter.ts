@@ -1,7 +1,8 @@
 // Decides when a volume is worth measuring. That reads every file, so it follows changes rather than a clock.
 import { on } from "node:events";
 import { MINUTE_MS } from "../../shared/limits.ts";
-import { isSpare, type Session, stateOf } from "../sessions/session.ts";
+import { isSpare, type Session } from "../sessions/session.ts";
+import { stateOf } from "../sessions/state.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { choreOn, type Queues } from "./queues.ts";
 import type { Registry } from "./registry.ts";

@@ -1,7 +1,8 @@
 // Who gets a slot, who gives one up, and who is told why nothing happens. The bot alone hands out slots.
 import { MINUTE_MS, SECOND_MS } from "../../shared/limits.ts";
 import type { Holdup } from "../sessions/notices.ts";
-import { inLine, isSpare, isUnawaited, type Session, stateOf } from "../sessions/session.ts";
+import { isSpare, type Session } from "../sessions/session.ts";
+import { inLine, isUnawaited, stateOf } from "../sessions/state.ts";
 import type { Input } from "../sessions/transitions.ts";
 import type { Host } from "./registry.ts";
 

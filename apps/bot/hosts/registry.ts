@@ -7,7 +7,7 @@ import type { Batch } from "../batch.ts";
 
 /** Kept for hosts that are away, too. */
 const HOSTS_KEY = "berth:hosts";
-const Stored = z.object({ name: z.string(), isDraining: z.boolean() });
+const Stored = z.object({ name: z.string(), isDraining: z.boolean(), isSubscribed: z.boolean() });
 
 const ALIVE_MS = 5 * HEARTBEAT_MS;
 
@@ -37,7 +37,8 @@ export class Registry {
   }
 
   get isSubscribed(): boolean {
-    return this.all().some(({ pulse }) => pulse?.isSubscribed);
+    const alive = this.all().filter(({ pulse }) => pulse);
+    return (alive.length > 0 ? alive : this.all()).some((host) => host.isSubscribed);
   }
 
   /** A host that was never heard of counts as away since the bot first needed it. */
@@ -46,6 +47,7 @@ export class Registry {
       id,
       name: id,
       isDraining: false,
+      isSubscribed: false,
       slots: 0,
       pulse: null,
       fingerprint: null,
@@ -80,7 +82,9 @@ export class Registry {
     }
     for (const worker of this.#workers.keys()) if (!(worker in beats)) this.#workers.delete(worker);
 
-    const renamed = alive.filter(({ host, name }) => this.get(host).name !== name);
+    const changed = alive.filter(
+      ({ host, name, isSubscribed }) => this.get(host).name !== name || this.get(host).isSubscribed !== isSubscribed,
+    );
     for (const host of this.#hosts.values()) {
       const pulses = alive.filter((pulse) => pulse.host === host.id);
       host.pulse = pulses[0] ?? null;
@@ -90,14 +94,15 @@ export class Registry {
       host.slots = pulses.reduce((sum, { slots }) => sum + slots, 0);
       host.awayMs = host.pulse ? 0 : host.awayMs + elapsedMs;
       host.name = host.pulse?.name ?? host.name;
+      host.isSubscribed = host.pulse?.isSubscribed ?? host.isSubscribed;
     }
     if (dead.length > 0) await this.#redis.hdel(WORKERS_KEY, ...dead);
-    for (const { host } of renamed)
+    for (const { host } of changed)
       await this.#redis.hset(HOSTS_KEY, host, JSON.stringify(Stored.parse(this.get(host))));
   }
 
   setDraining(batch: Batch, host: Host, isDraining: boolean): void {
-    batch.write("HSET", HOSTS_KEY, host.id, JSON.stringify({ name: host.name, isDraining }));
+    batch.write("HSET", HOSTS_KEY, host.id, JSON.stringify(Stored.parse({ ...host, isDraining })));
     batch.afterwards(() => (host.isDraining = isDraining));
   }
 

@@ -2,7 +2,8 @@
 import type { Log } from "../../shared/log.ts";
 import type { Links } from "../link/links.ts";
 import type { Scaffold } from "../scaffold.ts";
-import { inLine, type Session, stateOf } from "../sessions/session.ts";
+import type { Session } from "../sessions/session.ts";
+import { inLine, stateOf } from "../sessions/state.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Settings } from "../settings.ts";
 import { planSlots } from "./plan.ts";

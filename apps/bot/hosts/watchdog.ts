@@ -4,7 +4,7 @@ import { readJson } from "../../shared/json.ts";
 import { MINUTE_MS } from "../../shared/limits.ts";
 import { Vitals, vitalsKey } from "../../shared/store/hosts.ts";
 import type { Links } from "../link/links.ts";
-import { stateOf } from "../sessions/session.ts";
+import { stateOf } from "../sessions/state.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Settings } from "../settings.ts";
 

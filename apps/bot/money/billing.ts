@@ -11,14 +11,14 @@ import { nextDayAt } from "./words.ts";
 /** What Continue grants where turns have no budget. */
 const STEP_USD = 20;
 
-export function createBilling(redis: Redis, config: LiveConfig, registry: Registry) {
+export function createBilling(redis: Redis, config: LiveConfig, registry: Registry, owner: number) {
   function budgets(): Budgets {
     const {
       budgets: { turn, user_day: userDay, day },
       time_zone: timeZone,
       prices,
     } = config.now;
-    return { limits: { turn, userDay, day }, timeZone, prices };
+    return { limits: { turn, userDay, day }, owner, timeZone, prices };
   }
 
   return {
@@ -33,7 +33,7 @@ export function createBilling(redis: Redis, config: LiveConfig, registry: Regist
       ]);
       const bill = { turnUsd: spent.turn, sessionUsd: spent.session, windows: isSubscribed ? windows : undefined };
 
-      const budget = cause === "billing" && !isSubscribed ? usedUp(spent, limits, account) : null;
+      const budget = cause === "billing" && !isSubscribed ? usedUp(spent, budgets(), account) : null;
       if (budget) {
         const resetsAt = budget === "turn" ? null : nextDayAt(now, timeZone);
         return {

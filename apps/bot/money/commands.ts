@@ -78,7 +78,7 @@ export function moneyCommands({ redis, dispatch, people, registry, billing, spoo
           section(
             `Today${whose}`,
             days.at(-1)?.lines ?? [],
-            isSubscribed ? null : seesAll ? limits.day : limits.userDay,
+            isSubscribed ? null : exchange.isOwner ? limits.day : limits.userDay,
           ),
           section(
             `This month${whose}`,
@@ -97,14 +97,14 @@ export function moneyCommands({ redis, dispatch, people, registry, billing, spoo
       name: "context",
       description: "See whether the model is available",
       async run(exchange, said) {
-        const [{ limits, timeZone }, now] = [billing.budgets(), Date.now()];
+        const [{ timeZone }, now] = [billing.budgets(), Date.now()];
         const session = await dispatch.meant(exchange, said);
         const model = session?.nextModel ?? session?.model ?? "";
         const windows = (await readWindows(redis, now)).filter((window) => concerns(window, model));
         const account = { turn: -1, payer: exchange.user, grantUsd: 0 };
         const budget = registry.isSubscribed
           ? null
-          : usedUp(await readSpent(redis, "", account, dayOf(now, timeZone)), limits, account);
+          : usedUp(await readSpent(redis, "", account, dayOf(now, timeZone)), billing.budgets(), account);
         const reached = budget
           ? { name: budget, resetsAt: nextDayAt(now, timeZone) }
           : windows.find(({ isReached }) => isReached);

@@ -10,7 +10,7 @@ import type { People } from "../people/people.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import { join, type Piece, rich } from "../text/rich.ts";
 import type { Billing } from "./billing.ts";
-import { capital, describeWindow } from "./words.ts";
+import { describeWindow } from "./words.ts";
 
 const THRESHOLDS = [90, 75];
 const WARNED_SECONDS = 8 * 24 * 3600;
@@ -48,14 +48,11 @@ export function createMoneyWatch({ redis, sessions, outbox, people, registry, bi
       return warn(`${day}:${name}:${limit}`, (100 * usd) / (limit ?? Infinity), chats, words);
     };
     await check("all", lines, limits.day, [people.owner], "Berth has spent");
-    for (const [payer, own] of Map.groupBy(lines, (line) => line.payer))
-      await check(
-        String(payer),
-        own,
-        limits.userDay,
-        [payer || people.owner],
-        `${capital(people.nameOf(payer))} has spent`,
-      );
+    for (const [payer, own] of Map.groupBy(
+      lines.filter(({ payer }) => payer && payer !== people.owner),
+      (line) => line.payer,
+    ))
+      await check(String(payer), own, limits.userDay, [payer], "You have spent");
 
     const running = sessions.live().filter(({ status, account }) => status && account.grantUsd === 0);
     const checks = running.map(async ({ id, account, warnedAt }) => {

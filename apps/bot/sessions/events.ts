@@ -7,7 +7,8 @@ import type { Notice } from "./notices.ts";
 import { holdUp } from "./placement.ts";
 import { finishHandoff, startNext } from "./prompts.ts";
 import { ask, isLeftBehind, withdraw } from "./questions.ts";
-import { type Bill, nothingCarried, type Session, stateOf } from "./session.ts";
+import { type Bill, nothingCarried, type Session } from "./session.ts";
+import { stateOf } from "./state.ts";
 
 /** An event of an earlier run, replayed from the journal, is shown but says nothing about the present sandbox. */
 export function hear(session: Session, event: Event, isThisRun: boolean, world: World, bill?: Bill): Notice[] {
@@ -92,7 +93,8 @@ function settle(session: Session, turn: TurnEnded, bill: Bill | undefined): numb
 
 function endTurn(session: Session, turn: TurnEnded, bill: Bill | undefined, world: World): Notice[] {
   const { carried, sandbox } = session;
-  unblock(session);
+  // A subagent in the background may still be waiting on its request.
+  unblock(session, { but: "permission" });
   session.activeAt = world.now;
   session.version += 1;
   session.model = turn.model || session.model;
@@ -110,16 +112,10 @@ function endTurn(session: Session, turn: TurnEnded, bill: Bill | undefined, worl
   const { costUsd, durationMs } = carried;
   const ended = { ...turn, costUsd, durationMs, windows: bill?.windows, isHandoff: finishHandoff(session, turn) };
   if (bill?.limit) {
-    session.pause = { ...bill.limit, since: world.now, goesOn: session.pause?.goesOn ?? false };
+    session.pause = { ...bill.limit, since: world.now, goesOn: session.awaitsReset && bill.limit.resetsAt !== null };
     return [{ type: "paused", pause: session.pause }];
   }
+  session.awaitsReset = false;
   if (turn.outcome === "failed") return [ended];
-  // An approval is for carrying out one plan.
-  if (
-    turn.outcome === "done" &&
-    session.plan === "approved" &&
-    !session.inbox.some((it) => it.type === "prompt" && !it.hasWaited)
-  )
-    session.plan = null;
   return [ended, ...withdraw(session, isLeftBehind), ...startNext(session, world)];
 }

@@ -3,7 +3,8 @@ import type { Redis } from "ioredis";
 import * as z from "zod";
 import { WORKING_KEY } from "../../shared/store/hosts.ts";
 import type { Batch } from "../batch.ts";
-import { isSpare, isUnsaved, type Session, stateOf } from "./session.ts";
+import { isSpare, type Session } from "./session.ts";
+import { isUnsaved, stateOf } from "./state.ts";
 
 const LIVE_KEY = "berth:sessions:live";
 const UNSAVED_KEY = "berth:sessions:unsaved";

@@ -42,8 +42,8 @@ export function sleep(session: Session, { now }: World): Notice[] {
   return notices;
 }
 
-export function unblock(session: Session): void {
-  for (const question of session.questions) question.blocking = false;
+export function unblock(session: Session, { but }: { but?: "permission" } = {}): void {
+  for (const question of session.questions) if (!but || question.kind !== but) question.blocking = false;
 }
 
 export function endHoldup({ sandbox }: Session): Notice[] {
@@ -54,7 +54,7 @@ export function endHoldup({ sandbox }: Session): Notice[] {
 
 export function dropWork(session: Session): Notice[] {
   discard(session, () => true);
-  Object.assign(session, { carried: nothingCarried(), pause: null });
+  Object.assign(session, { carried: nothingCarried(), pause: null, awaitsReset: false, plan: null });
   if (session.handoff === "writing") session.handoff = null;
   const dropped = session.queue.splice(0);
   return [

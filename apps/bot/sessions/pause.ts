@@ -21,6 +21,6 @@ export function goOn(
 export function reset(session: Session, world: World): Notice[] {
   const { pause } = session;
   if (!pause) return [];
-  session.pause = null;
+  Object.assign(session, { pause: null, awaitsReset: false, activeAt: world.now });
   return [{ type: "limit-reset", pause }, ...(pause.goesOn ? goOn(session, {}, world) : [])];
 }

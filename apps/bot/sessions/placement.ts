@@ -3,7 +3,8 @@ import type { Ending, Report } from "../../shared/store/reports.ts";
 import { duration } from "../../shared/words.ts";
 import { carryOn, endHoldup, leaveNote, passNote, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
-import { isUnawaited, nothingCarried, type Session, stateOf } from "./session.ts";
+import { nothingCarried, type Session } from "./session.ts";
+import { isUnawaited, stateOf } from "./state.ts";
 
 /** A run or a placement that is renewed gets the time as its number, which is above every number given out before. */
 export const freshEpoch = (now: number) => Math.floor(now / 1000);

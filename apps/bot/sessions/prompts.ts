@@ -7,7 +7,8 @@ import { leaveNote, passNote, wake, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
 import { acknowledge } from "./placement.ts";
 import { decide } from "./questions.ts";
-import { type Birth, isInTurn, type Session, type Task } from "./session.ts";
+import type { Birth, Session, Task } from "./session.ts";
+import { isInTurn } from "./state.ts";
 
 const GIST_CHARS = 300;
 
@@ -26,17 +27,23 @@ export function accept(session: Session, message: UserMessage, questionId: strin
   // The question may have closed since its button was tapped.
   if (decision && questionId && !question) return [];
   const needsOwnTurn = isForAfterTurn || task.command || task.isHandoff || session.handoff === "writing";
-  if (!question && needsOwnTurn && isInTurn(session)) return enqueue(session, task);
+  if (!question && needsOwnTurn && (isInTurn(session) || (session.pause && isForAfterTurn)))
+    return enqueue(session, task);
   if (isForAfterTurn && session.queue.length > 0)
     return [...enqueue(session, task), ...startNext(session, world, { wakes: true })];
   if (session.inbox.length >= LIMITS.waitingMessages) return [{ type: "inbox-full" }];
 
+  if (!question && !isInTurn(session) && !session.pause) beginTask(session);
   decide(session, decision, question);
   session.gist ||= oneLine(task.text, GIST_CHARS);
   session.questions = session.questions.filter((open) => open !== question);
   if (!question) return deliver(session, { ...task, hasWaited: isInTurn(session) }, world);
   const answer = { ...task, question: { id: question.id, text: question.text, decision, call: question.call } };
   return [{ type: "question-closed", question, answer: task.text, decision }, ...deliver(session, answer, world)];
+}
+
+function beginTask(session: Session): void {
+  if (session.plan !== "wanted") session.plan = null;
 }
 
 export function deliver(session: Session, task: Task, world: World): Notice[] {
@@ -83,7 +90,8 @@ export function dequeue(session: Session, id: string): Notice[] {
 
 export function startNext(session: Session, world: World, { wakes = false } = {}): Notice[] {
   const [task] = session.queue;
-  if (!task || !(session.sandbox || wakes) || isInTurn(session)) return [];
+  if (!task || !(session.sandbox || wakes) || session.pause || isInTurn(session)) return [];
+  beginTask(session);
   return [...dequeue(session, task.id), ...deliver(session, task, world)];
 }
 

@@ -39,7 +39,7 @@ export function toggle(session: Session, id: string, option: number): Notice[] {
 export function decide(session: Session, decision: Decision | undefined, question: Question | undefined): void {
   if (decision === "approve") session.plan = "approved";
   if (decision === "outline") session.plan = "wanted";
-  if (decision === "reject") session.plan = null;
+  if (decision === "reject") session.plan = "rejected";
   if (decision === "always" && question?.scope)
     session.scopes = [...session.scopes, question.scope].slice(-MOST_SCOPES);
 }

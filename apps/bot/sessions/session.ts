@@ -110,7 +110,10 @@ export const Session = Birth.extend({
   billedUsd: z.number(),
   warnedAt: z.number(),
   pause: Pause.nullable(),
-  plan: z.enum(["wanted", "approved"]).nullable(),
+  /** The user has asked it to go on by itself, which holds if the next turn meets the limit too. */
+  awaitsReset: z.boolean(),
+  /** A decision on a plan holds until the next task. */
+  plan: z.enum(["wanted", "approved", "rejected"]).nullable(),
   /** What the user has allowed for this session. */
   scopes: z.array(z.string()),
 
@@ -179,6 +182,7 @@ export function newSession(birth: Birth): Session {
     account: { ...NO_ACCOUNT },
     billedUsd: 0,
     warnedAt: 0,
+    awaitsReset: false,
     plan: null,
     scopes: [],
     host: null,
@@ -210,69 +214,3 @@ export const spareBirth = (id: string, now: number): Birth => ({
   title: "",
   createdAt: now,
 });
-
-/** Its sandbox is on its way though nobody waits for it, so nobody hears how that goes. */
-export const isUnawaited = ({ sandbox, inbox, errands }: Session) =>
-  !sandbox?.linked && inbox.length + errands.length === 0;
-
-/** A turn is under way, or about to be. */
-export const isInTurn = ({ sandbox, inbox }: Session) =>
-  sandbox !== null && (sandbox.turnSince !== null || inbox.some(({ type }) => type === "prompt"));
-
-export type State = "spare" | "queued" | "working" | "waiting" | "idle" | "asleep";
-
-/** The state follows from the facts of the record, so the two cannot disagree. */
-export function stateOf(session: Session): State {
-  const { sandbox, inbox, questions } = session;
-  if (!sandbox) return "asleep";
-  if (isSpare(session)) return "spare";
-  if (!sandbox.linked) return "queued";
-  if (questions.some((question) => question.blocking)) return "waiting";
-  if (sandbox.turnSince !== null || inbox.length > 0) return "working";
-  return questions.length > 0 ? "waiting" : "idle";
-}
-
-export function isAtWork(session: Session): boolean {
-  const state = stateOf(session);
-  return (state === "queued" && !isUnawaited(session)) || state === "working" || session.questions.length > 0;
-}
-
-/** Whether the volume may hold something that the latest snapshot lacks. */
-export function isUnsaved(session: Session): boolean {
-  if (session.version === 0 || session.restore !== null || session.standing === "deleted") return false;
-  return (
-    session.snapshot?.version !== session.version ||
-    stateOf(session) === "working" ||
-    Boolean(session.sandbox?.backgroundTasks)
-  );
-}
-
-/** The sessions that wait for a slot, in the order they will get one. */
-export function inLine(sessions: Session[]): Session[] {
-  const wantedAt = ({ sandbox }: Session) => sandbox?.wantedAt ?? 0;
-  return sessions.filter(({ sandbox }) => sandbox && !sandbox.slot).toSorted((a, b) => wantedAt(a) - wantedAt(b));
-}
-
-export function orderOf({
-  host,
-  placement,
-  run,
-  sandbox,
-  restore,
-  version,
-  killing,
-  standing,
-  isOwners,
-}: Session): Order {
-  const awake = sandbox?.slot
-    ? {
-        token: sandbox.token,
-        isOwners,
-        scaffold: sandbox.slot.scaffold,
-        restore,
-        hasVolume: version > 0 && !sandbox.linked,
-        linked: sandbox.linked,
-      }
-    : null;
-  return { host, placement, run, awake, killing, standing };
-}

@@ -12,7 +12,8 @@ import { Batch } from "../batch.ts";
 import { newSessionId } from "./ids.ts";
 import { createIndexes, isLive, writeIndexes } from "./indexes.ts";
 import type { Notice } from "./notices.ts";
-import { isSpare, orderOf, Session } from "./session.ts";
+import { isSpare, Session } from "./session.ts";
+import { orderOf } from "./state.ts";
 import { type Input, transition } from "./transitions.ts";
 
 const sessionKey = (id: string) => `berth:session:${id}`;

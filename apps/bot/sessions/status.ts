@@ -1,6 +1,7 @@
 import type { World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
-import { isInTurn, type Session, stateOf } from "./session.ts";
+import type { Session } from "./session.ts";
+import { isInTurn, stateOf } from "./state.ts";
 
 /**
  * Follows every transition, so a session has a status exactly while its turn runs, however that began or ends. A

@@ -7,7 +7,8 @@ import { hear } from "./events.ts";
 import { endHoldup, mergeCarryOn, sleep, wake, type World } from "./lifecycle.ts";
 import type { Holdup, Notice, Verdict } from "./notices.ts";
 import { acknowledge, admit, condemn, holdUp, lose, loseVolume, measure, move, recover, vacate } from "./placement.ts";
-import { type Bill, type Birth, isInTurn, isSpare, isUnawaited, isUnsaved, type Session, stateOf } from "./session.ts";
+import { type Bill, type Birth, isSpare, type Session } from "./session.ts";
+import { isInTurn, isUnawaited, isUnsaved, stateOf } from "./state.ts";
 import { accept, claim, dequeue, type Revision, revise, type UserMessage } from "./prompts.ts";
 import { goOn, reset } from "./pause.ts";
 import { toggle } from "./questions.ts";
@@ -52,7 +53,13 @@ export function transition(before: Session, input: Input, world: World): { sessi
   if (before.pause && before.pause.since !== session.pause?.since)
     notices.unshift({ type: "pause-over", pause: before.pause });
   if (!session.sandbox) notices.push(...dropErrands(session));
-  if (session.queue.length > 0 && isInTurn(before) && !isInTurn(session) && session.questions.length === 0)
+  if (
+    session.queue.length > 0 &&
+    isInTurn(before) &&
+    !isInTurn(session) &&
+    session.questions.length === 0 &&
+    !session.pause
+  )
     notices.push({ type: "queue-held", tasks: session.queue.length });
   return { session, notices: isSpare(session) ? [] : followStatus(session, notices, world) };
 }
@@ -86,7 +93,7 @@ function change(session: Session, input: Input, world: World): Notice[] {
       return session.pause?.since === input.since ? goOn(session, input, world) : [];
     case "await-reset":
       if (session.pause?.since !== input.since) return [];
-      session.pause.goesOn = true;
+      session.pause.goesOn = session.awaitsReset = true;
       return [{ type: "pause-changed", pause: session.pause }];
     case "limit-reset":
       return session.pause?.since === input.since ? reset(session, world) : [];

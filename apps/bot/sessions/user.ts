@@ -1,7 +1,8 @@
 // What stopping, killing and deleting do to a record.
 import { abandon, dropWork, wake, type World } from "./lifecycle.ts";
 import type { Notice } from "./notices.ts";
-import { isUnawaited, type Session, stateOf } from "./session.ts";
+import type { Session } from "./session.ts";
+import { isUnawaited, stateOf } from "./state.ts";
 
 export function stop(session: Session, world: World): Notice[] {
   const { sandbox } = session;

@@ -62,7 +62,7 @@ export function createTill(redis: Redis, charges: Charges, isSubscription: boole
       if (charge.day === day && charge.payer === account.payer) total.userDay += charge.usd;
     }
     // The CLI gives up at once on 402, and would try older models on 400 or 403.
-    const budget = isSubscription ? null : usedUp(total, budgets.limits, account);
+    const budget = isSubscription ? null : usedUp(total, budgets, account);
     if (budget) throw new Denial(402, `${WORDS[budget]} budget is used up.`);
   }
 

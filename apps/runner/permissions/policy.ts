@@ -23,7 +23,7 @@ function scopeFor(call: Call): string | null {
 
 export function judge(call: Call, { mode, guards, tools, scopes }: Rules): Verdict {
   if (call.kind === "own") return { is: "allowed" };
-  if (tools && !tools.some((pattern) => matches(call.tool, pattern)))
+  if (tools && !tools.some((pattern) => matches(call.tool.toLowerCase(), pattern.toLowerCase())))
     return { is: "blocked", why: `The owner allows only these tools in ${mode} mode: ${tools.join(", ") || "none"}.` };
   const guard = call.kind === "command" && guards.find(({ match }) => new RegExp(match, "m").test(call.command));
   if (guard) return { is: "blocked", why: `A guard rule blocks this command: ${guard.why} Do not work around it.` };

@@ -50,14 +50,16 @@ const reads = ([program = "", ...args]: string[]) => READERS.get(program)?.(args
 
 export const onlyReads = (command: string) => programsOf(command)?.every(reads) ?? false;
 
+/** They run whatever follows them. */
+const WRAPPERS =
+  /^(\S*\/)?(env|xargs|timeout|time|sudo|nice|nohup|setsid|exec|eval|command|watch|stdbuf|(uv|poetry|pipenv|conda) run|(npm|pnpm|yarn|bundle) exec)( |$)/;
+
 /** What else to allow along with it: `npm test` for `cd app && npm test -- a | tail`. Null where nothing is like it. */
 export function scopeOf(command: string): string | null {
   const [words, another] = programsOf(command)?.filter((program) => !reads(program)) ?? [];
   const [program = "", verb = ""] = words ?? [];
-  if (another || !/^[\w./-]{1,60}$/.test(program)) return null;
-  const hasVerbs = /^(git|npm|npx|pnpm|yarn|pip3?|uv|cargo|go|make|python3?|node|bash|sh|env|xargs|timeout)$/.test(
-    program,
-  );
+  if (another || WRAPPERS.test(`${program} ${verb}`) || !/^[\w./-]{1,60}$/.test(program)) return null;
+  const hasVerbs = /^(git|npm|npx|pnpm|yarn|pip3?|uv|cargo|go|make|python3?|node|bash|sh)$/.test(program);
   if (!hasVerbs) return program;
   return /^\w[\w./:-]{0,60}$/.test(verb) ? `${program} ${verb}` : null;
 }

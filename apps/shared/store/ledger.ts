@@ -11,6 +11,8 @@ export const BUDGETS_KEY = "berth:budgets";
 export const Budgets = z.object({
   /** Dollars, or null for no limit. */
   limits: z.object({ turn: z.number().nullable(), userDay: z.number().nullable(), day: z.number().nullable() }),
+  /** The budget for a user's day is for everyone else. */
+  owner: z.number(),
   timeZone: z.string(),
   prices: z.record(z.string(), Price),
 });
@@ -99,9 +101,10 @@ export const readDay = (redis: Redis, day: string) => readLines(redis, daySpentK
 export const readSession = (redis: Redis, session: string) => readLines(redis, sessionSpentKey(session));
 
 /** The widest budget that is used up. */
-export function usedUp(spent: Spent, limits: Budgets["limits"], { grantUsd }: Account): BudgetName | null {
+export function usedUp(spent: Spent, { limits, owner }: Budgets, { grantUsd, payer }: Account): BudgetName | null {
   if (spent.turn < grantUsd) return null;
-  return (["day", "userDay", "turn"] as const).find((name) => spent[name] >= (limits[name] ?? Infinity)) ?? null;
+  const names = (["day", "userDay", "turn"] as const).filter((name) => name !== "userDay" || payer !== owner);
+  return names.find((name) => spent[name] >= (limits[name] ?? Infinity)) ?? null;
 }
 
 const calendars = new Map<string, Intl.DateTimeFormat>();

@@ -68,7 +68,7 @@ export function allCommands(parts: Parts): Command[] {
       ...agentCommands(sessions, dispatch, catalogs, parts.ownCommands),
       ...fileCommands(sessions, dispatch),
       ...moneyCommands({ redis, dispatch, people, registry: hosts.registry, billing, spool }),
-      ...settingCommands(preferences, catalogs, sessions),
+      ...settingCommands(preferences, catalogs, sessions, dispatch),
       usersCommand(people),
       ...storageCommands({ redis, sessions, dispatch, ...hosts, outbox, owner: people.owner, log }),
       hostsCommand(sessions, hosts.registry),

@@ -1,7 +1,8 @@
 // /approve and /reject, and the buttons of a plan or a request.
 import { Refusal } from "../../../shared/errors.ts";
 import { Decision } from "../../../shared/rules.ts";
-import { isInTurn, type Question } from "../../sessions/session.ts";
+import type { Question } from "../../sessions/session.ts";
+import { isInTurn } from "../../sessions/state.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Dispatch } from "../dispatch.ts";
 import type { Exchange, Said } from "../exchange.ts";
@@ -31,8 +32,7 @@ export function decideCommands(sessions: Sessions, dispatch: Dispatch, preferenc
     // An agent may give its plan as its answer.
     const isPlanning =
       meant && (meant.plan === "wanted" || (meant.plan === null && preferences.of(exchange.chat).mode === "plan"));
-    if (!isPlanning || named || onPlan !== "approve" || isInTurn(meant))
-      throw new Refusal("No plan or request is waiting for that.");
+    if (!isPlanning || named || isInTurn(meant)) throw new Refusal("No plan or request is waiting for that.");
     await send(exchange, meant.id, undefined, onPlan, said);
   };
 

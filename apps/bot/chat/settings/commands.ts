@@ -4,6 +4,7 @@ import type { View } from "../../outbox/letter.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Catalogs } from "../agent/catalogs.ts";
 import type { Command } from "../commands/command.ts";
+import type { Dispatch } from "../dispatch.ts";
 import type { Exchange } from "../exchange.ts";
 import { unquoted } from "../parse.ts";
 import { Fact, type Preferences } from "../preferences.ts";
@@ -16,7 +17,12 @@ const wordsIn = (text: string) =>
     .split(/[\s,.]+/)
     .filter(Boolean);
 
-export function settingCommands(preferences: Preferences, catalogs: Catalogs, sessions: Sessions): Command[] {
+export function settingCommands(
+  preferences: Preferences,
+  catalogs: Catalogs,
+  sessions: Sessions,
+  dispatch: Dispatch,
+): Command[] {
   const all = (exchange: Exchange) => settingsOf(exchange, preferences.of(exchange.chat), catalogs.of(null));
 
   function find(exchange: Exchange, name: string): Setting {
@@ -30,10 +36,15 @@ export function settingCommands(preferences: Preferences, catalogs: Catalogs, se
     if (value === undefined) return settingView(name, setting);
     if (!Object.hasOwn(setting.choices, value))
       throw new Refusal(`${setting.label} can be ${Object.keys(setting.choices).join(", ")}.`);
+    if (name === "mode" && value === "auto" && !exchange.isOwner && preferences.defaultMode !== "auto")
+      throw new Refusal(
+        `The owner has set ${preferences.defaultMode} as the default, so only they can turn prompts off.`,
+      );
     preferences.set(exchange.batch, exchange.chat, await setting.change(value));
     // The mode that was just picked goes before what any earlier plan had led to.
-    if (name === "mode")
-      for (const { id } of sessions.live(exchange.chat)) await sessions.apply(id, { type: "forget-plan" });
+    const current = name === "mode" ? await dispatch.meant(exchange, { repliesTo: null }) : null;
+    for (const { id } of current ? [current, ...sessions.live(exchange.chat)] : [])
+      await sessions.apply(id, { type: "forget-plan" });
     return settingView(name, { ...setting, value });
   }
 
@@ -43,10 +54,17 @@ export function settingCommands(preferences: Preferences, catalogs: Catalogs, se
     return footerView(footer);
   }
 
+  /** With a value, one line will do. */
+  async function setByWord(exchange: Exchange, name: string, word: string | undefined): Promise<void> {
+    const view = await set(exchange, name, word);
+    const { label, choices } = find(exchange, name);
+    exchange.say(word ? `${label}: ${word}. ${choices[word]}` : view);
+  }
+
   const shortcut = (name: string, description: string): Command => ({
     name,
     description,
-    run: async (exchange, said) => exchange.say(await set(exchange, name, wordsIn(said.text)[0])),
+    run: (exchange, said) => setByWord(exchange, name, wordsIn(said.text)[0]),
   });
 
   const commands: Command[] = [
@@ -55,7 +73,7 @@ export function settingCommands(preferences: Preferences, catalogs: Catalogs, se
       name: "planmode",
       async run(exchange, said) {
         const [word] = wordsIn(said.text);
-        exchange.say(await set(exchange, "mode", word === "on" ? "plan" : word === "off" ? "auto" : word));
+        await setByWord(exchange, "mode", word === "on" ? "plan" : word === "off" ? "auto" : word);
       },
     },
     {

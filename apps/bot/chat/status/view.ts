@@ -2,7 +2,8 @@
 import { type Action, type Progress, PROGRESS_LIMITS, type Todo } from "../../../shared/progress.ts";
 import { clip, duration } from "../../../shared/words.ts";
 import type { View } from "../../outbox/letter.ts";
-import { type Session, stateOf, type Status } from "../../sessions/session.ts";
+import type { Session, Status } from "../../sessions/session.ts";
+import { stateOf } from "../../sessions/state.ts";
 import { renderMarkdown } from "../../text/markdown.ts";
 import { code, inert, join, quote, rich, type Rich, styled } from "../../text/rich.ts";
 import { split, TEXT_CHARS } from "../../text/split.ts";

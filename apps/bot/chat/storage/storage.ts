@@ -11,7 +11,7 @@ import { choreOn, type Queues } from "../../hosts/queues.ts";
 import type { Registry } from "../../hosts/registry.ts";
 import type { View } from "../../outbox/letter.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
-import { stateOf } from "../../sessions/session.ts";
+import { stateOf } from "../../sessions/state.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Command, Taps } from "../commands/command.ts";
 import type { Dispatch } from "../dispatch.ts";

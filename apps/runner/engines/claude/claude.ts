@@ -5,6 +5,7 @@ import { PassThrough } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Query, SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
 import { messageOf } from "../../../shared/errors.ts";
+import type { Mode } from "../../../shared/rules.ts";
 import type { Engine, EngineSetup, Words } from "../engine.ts";
 import { readCatalog, skillsStamp } from "./catalog.ts";
 import { Conversation } from "./conversation.ts";
@@ -75,7 +76,7 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
   const unlisted = claude as unknown as Unlisted;
   const [turns, watcher] = [new Turns(), new Watcher()];
   const stream = new EventEmitter<{ line: [] }>();
-  let isPlanning = false;
+  let mode: Mode = "auto";
   let stamp = skillsStamp(setup.volume);
   /** The CLI answers its `/clear` with a turn, which is none of the user's. */
   let clearing: string | null = null;
@@ -143,11 +144,15 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
       await claude.setModel(model);
       conversation.update({ model });
     },
-    // Only plan mode needs the CLI's help, for its instructions. A flag at the start would be ignored.
-    async setMode(mode) {
-      if (isPlanning === (mode === "plan")) return;
-      isPlanning = mode === "plan";
-      await claude.setPermissionMode(isPlanning ? "plan" : "bypassPermissions");
+    // Plan mode is set for the CLI's instructions; a flag at the start would be ignored. The commands inside a skill's
+    // text pass no hook, so they run only where nothing needs to be asked.
+    async setMode(wanted) {
+      if (wanted === mode) return;
+      mode = wanted;
+      await Promise.all([
+        claude.setPermissionMode(mode === "plan" ? "plan" : "bypassPermissions"),
+        claude.applyFlagSettings({ disableSkillShellExecution: mode !== "auto" }),
+      ]);
     },
     async setEffort(wanted) {
       const effort = wanted === "default" ? undefined : wanted;
