@@ -1,5 +1,6 @@
 // npm run bench [-- part ...]: prints a table. Each group of parts gets a stack of its own, with default settings.
 import { availableParallelism, cpus, totalmem } from "node:os";
+import { chat } from "./chat.ts";
 import { burst, wake, wakeFull, wakeLarge, warm } from "./latency.ts";
 import { startRig } from "./rig.ts";
 import { hundred, rest, tenThousand, thousand } from "./scale.ts";
@@ -8,6 +9,7 @@ import { files, gateway, toolCalls } from "./volume.ts";
 
 const GROUPS = [
   { warm, wake, wakeLarge, burst, gateway, files, toolCalls, rest, wakeFull },
+  { chat },
   { hundred },
   { thousand },
   { tenThousand },

@@ -149,6 +149,7 @@ export async function tenThousand({ stack, settle, turn, kill }: Rig): Promise<R
     samples,
     unit: "ms",
     per: { name: "×", samples: few[name]! },
-    atMost: 1.5,
+    // A search reads every title.
+    atMost: name.startsWith("/history ") ? undefined : 1.5,
   }));
 }

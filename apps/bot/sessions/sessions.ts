@@ -113,10 +113,6 @@ export class Sessions extends EventEmitter<{
     const world = { now: Date.now(), commandId: randomUUID(), token: newToken(id) };
     const { session, notices } = transition(before, input, world);
 
-    if (notices.length > 0) {
-      const others = this.live(chat).filter((other) => other.id !== id);
-      this.#announce(session, notices, others, batch);
-    }
     if (!isDeepStrictEqual(session, stored)) {
       writeSession(batch, stored, session);
       batch.afterwards(() => {
@@ -124,6 +120,11 @@ export class Sessions extends EventEmitter<{
         else this.#live.delete(id);
         this.emit("changed", session, before);
       });
+    }
+    // After the change, so that the agent has its prompt before Telegram is called.
+    if (notices.length > 0) {
+      const others = this.live(chat).filter((other) => other.id !== id);
+      this.#announce(session, notices, others, batch);
     }
     await batch.commit();
     this.emit("applied", id, input.type);

@@ -11,6 +11,7 @@ import { readCatalog, skillsStamp } from "./catalog.ts";
 import { Conversation } from "./conversation.ts";
 import { launch } from "./launch.ts";
 import { Line } from "./lines.ts";
+import { rehearse } from "./rehearsal.ts";
 import { Turns } from "./turns.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -23,6 +24,8 @@ interface Unlisted {
 
 /** A server that hangs goes on connecting beside the turn. */
 const RECONNECT_MS = 3000;
+/** After the first request of a session that was woken for one. */
+const REHEARSE_MS = 200;
 
 export const loadSdk = () => import("@anthropic-ai/claude-agent-sdk/core");
 
@@ -92,6 +95,10 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
     return latest;
   }
 
+  function noticeSkills(): void {
+    if (stamp !== (stamp = skillsStamp(setup.volume))) void catalog({ reloads: true });
+  }
+
   function follow(line: Line): void {
     const system = line.type === "system" ? line : null;
     if (system?.subtype === "init" && system.session_id !== conversation.saved.id) {
@@ -108,10 +115,11 @@ export async function startClaude(setup: EngineSetup): Promise<Engine> {
     }
     watcher.read(line);
     setup.emit({ type: "progress", latest: watcher.latest });
-    if (line.type === "result" && stamp !== (stamp = skillsStamp(setup.volume))) void catalog({ reloads: true });
+    if (line.type === "result") setImmediate(noticeSkills);
   }
 
   void catalog({ reloads: false });
+  setTimeout(rehearse, REHEARSE_MS);
   void (async () => {
     try {
       for await (const message of claude) {
