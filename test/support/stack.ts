@@ -57,8 +57,12 @@ export async function startStack({ env, engine, composeFiles = [], wait = true }
   /** Changes to the settings last for the rest of the stack's life. */
   async function up(changes: Env = {}, options = { wait: true }) {
     Object.assign(project.env, changes);
+    const attempt = () => compose("up", "--detach", "--no-build", ...(options.wait ? ["--wait"] : []));
     try {
-      await compose("up", "--detach", "--no-build", ...(options.wait ? ["--wait"] : []));
+      // A service that was unhealthy while Redis was away counts as such until its next check.
+      await attempt().catch((error) =>
+        error.message.includes("is unhealthy") ? until(() => attempt().then(() => true)) : Promise.reject(error),
+      );
     } catch (error) {
       throw new Error(`${(error as Error).message}\n${await compose("logs", "--no-color", "--tail", "30")}`, {
         cause: error,

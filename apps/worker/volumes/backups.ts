@@ -160,8 +160,10 @@ export class Backups {
       this.trouble = null;
       return output;
     } catch (error) {
-      this.trouble = messageOf(error);
-      if (this.trouble.includes(NO_REPOSITORY)) this.repository = null;
+      const isMissing = messageOf(error).includes(NO_REPOSITORY);
+      if (isMissing) this.repository = null;
+      // One that is about to be made is no trouble.
+      if (!isMissing || !this.#opening) this.trouble = messageOf(error);
       throw error;
     }
   }
