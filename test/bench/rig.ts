@@ -17,6 +17,8 @@ export async function times<T>(count: number, sample: (index: number) => Promise
 
 export async function startRig(env: Env = {}) {
   const stack = await startStack({ env: { SPARE_SESSIONS: "", ...env }, composeFiles: ["test/bench/compose.yaml"] });
+  // The budgets are checked as ever, and are too high to end a run.
+  await stack.configure("budgets = { turn = 1e6, day = 1e6 }");
   const ours = ["--label", `berth.stack=${stack.name}`];
   const sources = ["--volume", `${ROOT}/test:/opt/berth/test:ro`];
   const yard = await stack.docker(

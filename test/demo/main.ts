@@ -25,6 +25,8 @@ const project = composeProject(name, ["test/demo/compose.yaml"], {
   ...FAKE_TELEGRAM,
   ...model,
   DEMO_FILES_DIR: filesDir,
+  // A folder with no berth.toml.
+  CONFIG_DIR: "./test/demo",
 });
 
 // The handlers stay on, so that a second Ctrl-C cannot cut the clean-up short.

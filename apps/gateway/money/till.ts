@@ -55,15 +55,20 @@ export function createTill(redis: Redis, charges: Charges, isSubscription: boole
     const open = [...underWay].map((soFar) => soFar());
     if (open.filter((charge) => charge.session === session).length >= CALLS_AT_ONCE)
       throw new Denial(503, `a session may make ${CALLS_AT_ONCE} model calls at once.`);
-    const total = { ...spent };
-    for (const charge of [...charges.unsent, ...open]) {
-      if (charge.session === session && charge.turn === account.turn) total.turn += charge.usd;
-      if (charge.day === day) total.day += charge.usd;
-      if (charge.day === day && charge.payer === account.payer) total.userDay += charge.usd;
+    function usedUpWith(more: Charge[]) {
+      const total = { ...spent };
+      for (const charge of more) {
+        if (charge.session === session && charge.turn === account.turn) total.turn += charge.usd;
+        if (charge.day === day) total.day += charge.usd;
+        if (charge.day === day && charge.payer === account.payer) total.userDay += charge.usd;
+      }
+      return isSubscription ? null : usedUp(total, budgets, account);
     }
     // The CLI gives up at once on 402, and would try older models on 400 or 403.
-    const budget = isSubscription ? null : usedUp(total, budgets, account);
+    const budget = usedUpWith([...charges.unsent]);
     if (budget) throw new Denial(402, `${WORDS[budget]} budget is used up.`);
+    // Calls under way are partly estimates, so they only make this one wait.
+    if (usedUpWith([...charges.unsent, ...open])) throw new Denial(503, "the calls under way may use up the budget.");
   }
 
   return async (session: string, requestBytes: number): Promise<Call> => {
