@@ -207,3 +207,16 @@ test("a group that became a supergroup unannounced is followed", async () => {
   await user.sees("two", { chat: -1005 });
   expect(tg.calls.map((call) => call.params.chat_id)).toEqual([-5, -1005, -1005]);
 });
+
+test("nothing is sent while its sending could not be recorded", async () => {
+  const { tg, post } = await setUp();
+  const user = tg.user(1);
+  tg.failNext("sendMessage", { status: 429, retryAfter: 1 });
+  await post(1, ["patient"]);
+  const refused = await until(() => tg.calls.find((call) => call.status === 429));
+  redis.disconnect();
+  await until(() => performance.now() - refused.at > 1500);
+  expect(tg.calls).toHaveLength(1);
+  await redis.connect();
+  await user.sees("patient");
+});

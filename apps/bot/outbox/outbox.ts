@@ -88,6 +88,8 @@ export class Outbox {
     for (let failures = 0; next && next !== "apart"; failures++) {
       budget.pause(performance.now() + next.inMs);
       for (let waitMs; (waitMs = budget.waitMs(performance.now())) > 0;) await sleep(waitMs);
+      // A send that cannot be struck off would be repeated if the bot died before Redis was back.
+      while (this.#redis.status !== "ready") await sleep(50);
       if (this.#isClosed) return;
       budget.spend(performance.now());
       const attempt: Promise<Retry> = this.#attempt(next.letter, album, failures);
