@@ -1,6 +1,5 @@
 // The buttons that send a message: an option of a question, or one of the ways that were offered for it.
 import type { Redis } from "ioredis";
-import type { Question } from "../sessions/session.ts";
 import type { Sessions } from "../sessions/sessions.ts";
 import type { Taps } from "./commands/command.ts";
 import type { Dispatch } from "./dispatch.ts";
@@ -11,11 +10,6 @@ import { messageOf, type Messages, titleOf } from "./messages.ts";
 import { offerKey } from "./offers.ts";
 
 export function choiceTaps(redis: Redis, sessions: Sessions, dispatch: Dispatch, messages: Messages): Taps {
-  function findOpen(chat: number, session: string, question: string | undefined): Question | undefined {
-    const asker = sessions.live(chat).find(({ id }) => id === session);
-    return asker?.questions.find(({ id }) => id === question);
-  }
-
   function close(exchange: Exchange, { id }: Said, footer: string): void {
     release(exchange, id);
     exchange.edit(offerKey(id), { footer });
@@ -30,7 +24,7 @@ export function choiceTaps(redis: Redis, sessions: Sessions, dispatch: Dispatch,
 
   return {
     async option(exchange, [session = "", question, index]) {
-      const open = findOpen(exchange.chat, session, question);
+      const open = sessions.openQuestion(exchange.chat, session, question);
       if (!open) return "That question is closed.";
       if (open.kind === "multi" && index !== "picked") {
         await sessions.apply(session, { type: "toggle", question: open.id, option: Number(index) }, exchange.batch);
@@ -45,7 +39,7 @@ export function choiceTaps(redis: Redis, sessions: Sessions, dispatch: Dispatch,
     },
 
     which: onHeld(async (exchange, said, [session, question]) => {
-      if (session && question && !findOpen(exchange.chat, session, question))
+      if (session && question && !sessions.openQuestion(exchange.chat, session, question))
         return "That question is closed. Pick another.";
       close(exchange, said, session ? `Sent to ${tag(session)}.` : "Sent to a new session.");
       if (session) return dispatch.toSession(exchange, { session, question }, messageOf(said));

@@ -5,7 +5,7 @@ import { dayOf, type Line, readDay, readSession, readSpent, usedUp } from "../..
 import { concerns, readWindows } from "../../shared/store/windows.ts";
 import { dollars } from "../../shared/words.ts";
 import type { Command } from "../chat/commands/command.ts";
-import type { Dispatch } from "../chat/dispatch.ts";
+import { type Dispatch, isOwners } from "../chat/dispatch.ts";
 import { tag } from "../chat/footer.ts";
 import type { Registry } from "../hosts/registry.ts";
 import type { Spool } from "../link/spool.ts";
@@ -57,7 +57,7 @@ export function moneyCommands({ redis, dispatch, people, registry, billing, spoo
         const { isSubscribed } = registry;
         const today = dayOf(now, timeZone);
         // Only the owner, and only in private, sees what others spend.
-        const seesAll = exchange.isOwner && exchange.chat > 0;
+        const seesAll = isOwners(exchange);
         const days = await Promise.all(
           Array.from({ length: CHART_DAYS }, async (_, at) => {
             const day = dayOf(Date.parse(today) - (CHART_DAYS - 1 - at) * DAY_MS, "UTC");

@@ -19,6 +19,10 @@ export function continueButton(session: string, { since, budget }: Pause): Butto
     : [];
 }
 
+function waitButton(session: string, { since, resetsAt, goesOn }: Pause): Button[] {
+  return resetsAt && !goesOn ? [{ label: "Go on by itself at the reset", data: `await:${session}:${since}` }] : [];
+}
+
 export function describePause({ name, budget }: Pause): string {
   return `${capital(nameOf(name))}${budget ? ` of ${dollars(budget.usd)} is used up` : " is reached"}.`;
 }
@@ -36,7 +40,7 @@ export function pauseView(session: string, pause: Pause, timeZone: string, isOwn
     ...join([join(sentences, " "), styled("italic", `Paused ${tag(session)}.`)], "\n\n"),
     buttons: [
       ...(isOwnerHere ? continueButton(session, pause) : []),
-      ...(resetsAt && !goesOn ? [{ label: "Go on by itself at the reset", data: `await:${session}:${since}` }] : []),
+      ...waitButton(session, pause),
       ...(budget ? [] : [{ label: "Switch model", data: `switch:${session}:${since}` }]),
     ],
   };
@@ -75,8 +79,7 @@ export function pauseTaps(sessions: Sessions, dispatch: Dispatch, catalogs: Cata
         data: tapData("switch", id, pause.since, other.id),
         beside: at % 3 > 0,
       }));
-      const wait = pause.goesOn ? [] : [{ label: "Go on by itself at the reset", data: `await:${id}:${pause.since}` }];
-      exchange.edit(pauseKey(id, pause), { buttons: [...buttons, ...wait] });
+      exchange.edit(pauseKey(id, pause), { buttons: [...buttons, ...waitButton(id, pause)] });
       return "Pick one.";
     }),
   };

@@ -15,8 +15,10 @@ export function withdraw(session: Session, isOver: (question: Question) => boole
   return over.map((question) => ({ type: "question-closed", question, answer: null }));
 }
 
+export const isDecidable = ({ kind }: Question) => kind === "plan" || kind === "permission";
+
 /** A request that its agent no longer waits for can still be granted, but not once the agent has gone on. */
-export const isLeftBehind = ({ kind, blocking }: Question) => !blocking && (kind === "plan" || kind === "permission");
+export const isLeftBehind = (question: Question) => !question.blocking && isDecidable(question);
 
 export function ask(session: Session, asked: Asked, blocking: boolean, { now }: World): Notice[] {
   const { id, kind, options, detail, call, scope } = asked;

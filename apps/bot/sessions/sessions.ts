@@ -12,7 +12,7 @@ import { Batch } from "../batch.ts";
 import { newSessionId } from "./ids.ts";
 import { createIndexes, isLive, writeIndexes } from "./indexes.ts";
 import type { Notice } from "./notices.ts";
-import { isSpare, Session } from "./session.ts";
+import { isSpare, type Question, Session } from "./session.ts";
 import { orderOf } from "./state.ts";
 import { type Input, transition } from "./transitions.ts";
 
@@ -62,6 +62,11 @@ export class Sessions extends EventEmitter<{
 
   live(chat?: number): Session[] {
     return [...this.#live.values()].filter((session) => chat === undefined || session.chat === chat);
+  }
+
+  openQuestion(chat: number, id: string, question: string | undefined): Question | undefined {
+    const asker = this.#live.get(id);
+    return asker?.chat === chat ? asker.questions.find((open) => open.id === question) : undefined;
   }
 
   awake(id: string): Session | null {

@@ -1,7 +1,7 @@
 // /approve and /reject, and the buttons of a plan or a request.
 import { Refusal } from "../../../shared/errors.ts";
 import { Decision } from "../../../shared/rules.ts";
-import type { Question } from "../../sessions/session.ts";
+import { isDecidable } from "../../sessions/questions.ts";
 import { isInTurn } from "../../sessions/state.ts";
 import type { Sessions } from "../../sessions/sessions.ts";
 import type { Dispatch } from "../dispatch.ts";
@@ -9,8 +9,6 @@ import type { Exchange, Said } from "../exchange.ts";
 import type { Preferences } from "../preferences.ts";
 import { DECISIONS } from "../questions.ts";
 import type { Command } from "./command.ts";
-
-const isDecidable = ({ kind }: Question) => kind === "plan" || kind === "permission";
 
 export function decideCommands(sessions: Sessions, dispatch: Dispatch, preferences: Preferences): Command[] {
   function send(exchange: Exchange, session: string, question: string | undefined, decision: Decision, said?: Said) {
@@ -44,10 +42,7 @@ export function decideCommands(sessions: Sessions, dispatch: Dispatch, preferenc
       taps: {
         async decide(exchange, [session = "", id, word]) {
           const decision = Decision.parse(word);
-          const question = sessions
-            .live(exchange.chat)
-            .find((it) => it.id === session)
-            ?.questions.find((it) => it.id === id);
+          const question = sessions.openQuestion(exchange.chat, session, id);
           if (question?.kind !== DECISIONS[decision].on) return "That is decided already.";
           await send(exchange, session, id, decision);
           return `${DECISIONS[decision].outcome}.`;

@@ -1,24 +1,10 @@
 // Claude Code's tool calls in plain words.
 import { basename } from "node:path";
-import * as z from "zod";
 import type { Action } from "../../../shared/progress.ts";
 import { oneLine } from "../../../shared/words.ts";
+import { ToolInput } from "./lines.ts";
 
-const Field = z.string().optional().catch(undefined);
-const Input = z
-  .object({
-    description: Field,
-    command: Field,
-    file_path: Field,
-    notebook_path: Field,
-    pattern: Field,
-    query: Field,
-    url: Field,
-    skill: Field,
-  })
-  .catch({});
-
-function wordsFor(tool: string, input: z.infer<typeof Input>): string {
+function wordsFor(tool: string, input: ToolInput): string {
   const file = basename(input.file_path ?? input.notebook_path ?? "") || "a file";
   switch (tool) {
     case "Bash":
@@ -56,7 +42,7 @@ function wordsFor(tool: string, input: z.infer<typeof Input>): string {
 }
 
 export function describeCall(tool: string, given: unknown): Pick<Action, "words" | "detail"> {
-  const input = Input.parse(given);
+  const input = ToolInput.parse(given);
   const detail = input.command ?? input.file_path ?? input.notebook_path ?? input.pattern ?? input.query ?? input.url;
   return { words: oneLine(wordsFor(tool, input), 80), detail: detail && oneLine(detail, 200) };
 }

@@ -1,12 +1,12 @@
 // Claude Code's tool calls, in the terms of the rules.
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import * as z from "zod";
 import { MB } from "../../../shared/limits.ts";
 import { oneLine } from "../../../shared/words.ts";
 import type { Call, Shown } from "../../permissions/policy.ts";
 import type { Volume } from "../../volume.ts";
 import { configFolder } from "./conversation.ts";
+import { ToolInput } from "./lines.ts";
 
 const OWN = /^(mcp__berth__\w+|TodoWrite|ToolSearch|AskUserQuestion|ExitPlanMode)$/;
 /** A subagent's own calls are judged one by one. */
@@ -14,22 +14,8 @@ const READS =
   /^(Read|Grep|Glob|WebFetch|WebSearch|Agent|Task|Skill|ListAgents|SendMessage|TaskStop|TaskOutput|ReportFindings|\w+McpResource\w*)$/;
 const DIFF_MS = 2000;
 
-const Field = z.string().optional().catch(undefined);
-const Input = z
-  .object({
-    command: Field,
-    description: Field,
-    file_path: Field,
-    content: Field,
-    old_string: Field,
-    new_string: Field,
-    isolation: Field,
-    replace_all: z.unknown().optional(),
-  })
-  .catch({});
-
 export function classify(tool: string, given: unknown, { home, workspace }: Volume): Call {
-  const { command, file_path = "", isolation } = Input.parse(given);
+  const { command, file_path = "", isolation } = ToolInput.parse(given);
   if (OWN.test(tool)) return { tool, kind: "own" };
   if (READS.test(tool) && !isolation) return { tool, kind: "read" };
   if (/^(Bash|Monitor)$/.test(tool) && command !== undefined) return { tool, kind: "command", command };
@@ -38,7 +24,7 @@ export function classify(tool: string, given: unknown, { home, workspace }: Volu
   return { tool, kind: isPlan ? "own" : "edit" };
 }
 
-async function showEdit(input: z.infer<typeof Input>, file: string, { workspace }: Volume): Promise<Shown> {
+async function showEdit(input: ToolInput, file: string, { workspace }: Volume): Promise<Shown> {
   const { content, old_string: old = "", new_string: fresh = "", replace_all } = input;
   const path = resolve(workspace, file);
   const name = oneLine(path.startsWith(`${workspace}/`) ? relative(workspace, path) : path, 300);
@@ -62,7 +48,7 @@ async function showEdit(input: z.infer<typeof Input>, file: string, { workspace 
 }
 
 export async function show(call: Call, given: unknown, volume: Volume): Promise<Shown> {
-  const input = Input.parse(given);
+  const input = ToolInput.parse(given);
   if (call.kind === "command") {
     const purpose = input.description ? `${oneLine(input.description, 200)}\n` : "";
     return { text: `${purpose}Run this?`, detail: { text: call.command, language: "sh" } };

@@ -80,3 +80,25 @@ export const Line = z.discriminatedUnion("type", [
   z.object({ type: z.literal("stream_event"), parent_tool_use_id: z.null(), event: StreamEvent }),
 ]);
 export type Line = z.infer<typeof Line>;
+
+const Field = z.string().optional().catch(undefined);
+
+/** The fields that Berth reads, of any tool's input. */
+export const ToolInput = z
+  .object({
+    command: Field,
+    content: Field,
+    description: Field,
+    file_path: Field,
+    isolation: Field,
+    new_string: Field,
+    notebook_path: Field,
+    old_string: Field,
+    pattern: Field,
+    query: Field,
+    skill: Field,
+    url: Field,
+    replace_all: z.unknown().optional(),
+  })
+  .catch({});
+export type ToolInput = z.infer<typeof ToolInput>;
